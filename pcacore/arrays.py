@@ -1,0 +1,32 @@
+"""Names for the array types, and the few array helpers that every layer uses."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+def evenly(total: int, most: int) -> Ints:
+    """At most `most` positions, spread over `total`."""
+    return np.arange(0, total, max(1, -(-total // most)))
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """Positions of the largest values, largest first. Rounding noise does not reorder ties."""
+    candidates = np.arange(len(values))
+    if len(values) > 100 * count:
+        candidates = np.flatnonzero(values >= np.partition(values, -count)[-count] * (1 - 1e-6))
+    order: Ints = candidates[np.argsort(-values[candidates].astype(np.float32), kind="stable")[:count]]
+    return order
+
+
+def ratio(top: Floats, bottom: Floats | float) -> Floats:
+    """top / bottom, and zero where there is nothing to divide by."""
+    quotient: Floats = np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom != 0)
+    return quotient

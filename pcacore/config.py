@@ -1,0 +1,169 @@
+"""Reads settings from YAML, and says where and why they are wrong."""
+
+import io
+import json
+import typing
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from pcacore.errors import UserError, concerning, suggestion
+from pcacore.i18n import _, listing, paragraph, speaking
+from pcacore.settings import MODEL_KEYS, Settings
+
+Place = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A YAML mapping, and the line on which each of its keys stands."""
+
+    name: str
+    content: dict[str, Any]
+    places: dict[Place, str]
+
+    def section(self, key: str) -> "Document":
+        if not isinstance(content := self.content.get(key) or {}, dict):
+            raise UserError(_("{place}: `{key}` must hold settings.", place=self.places[key,], key=key))
+        return Document(self.name, content, {at[1:]: line for at, line in self.places.items() if at[0] == key})
+
+
+def read_document(path: Path) -> Document:
+    """Scalars stay text, so that a name such as 007 or `no` is not lost; the schema makes numbers of them."""
+    places: dict[Place, str] = {}
+
+    def convert(node: Node, at: Place) -> Any:
+        if isinstance(node, SequenceNode):
+            return [convert(item, (*at, index)) for index, item in enumerate(node.value)]
+        if not isinstance(node, MappingNode):
+            return None if str(node.tag).endswith(":null") else node.value
+        content = {}
+        for key_node, value in node.value:
+            key, line = str(key_node.value), key_node.start_mark.line + 1
+            if key in content:
+                raise UserError(_("line {line}: `{key}` is given twice. Keep one.", line=line, key=key))
+            places[(*at, key)] = _("{file}, line {line}", file=path.as_posix(), line=line)
+            content[key] = convert(value, (*at, key))
+        return content
+
+    with concerning(path.as_posix()):
+        try:
+            root = YAML(typ="safe", pure=True).compose(path.read_bytes())
+            content = convert(root, ()) if root else {}
+        except OSError as error:
+            raise UserError(_("The file cannot be opened: {cause}.", cause=error.strerror)) from None
+        except (YAMLError, RecursionError) as error:
+            raise UserError(_syntax_problem(error)) from None
+        if not isinstance(content, dict):
+            raise UserError(_("Expected settings such as `data: table.csv`, with a space after a plain colon."))
+    return Document(path.as_posix(), content, places)
+
+
+def read_settings(path: Path, defaults: Document | None = None) -> Settings:
+    own = read_document(path)
+    defaults = defaults or Document("", {}, {})
+    shared = {k: v for k, v in defaults.content.items() if not (own.content.get("model") and k in MODEL_KEYS)}
+    return validate(Document(own.name, merged(shared, own.content), defaults.places | own.places))
+
+
+def validate(document: Document) -> Settings:
+    with speaking("zh" if document.content.get("language") == "zh" else None):
+        try:
+            return Settings.model_validate(document.content)
+        except ValidationError as error:
+            raise UserError(_explain(error.errors(), document)) from None
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping) and key != "variables"
+        result[key] = merged(base[key], value) if both else value
+    return result
+
+
+def to_yaml(content: Mapping[str, Any]) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 120
+    yaml.representer.add_representer(type(None), lambda dumper, _none: dumper.represent_scalar(_NULL, "null"))
+    yaml.dump(dict(content), text)
+    return text.getvalue()
+
+
+def quoted(value: object) -> str:
+    """A value as it may be pasted into an analysis file."""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+_NULL = "tag:yaml.org,2002:null"
+
+
+def _syntax_problem(error: Exception) -> str:
+    if mark := getattr(error, "problem_mark", None):
+        return _(
+            "line {line}: this is not valid YAML ({cause}). Check the indentation, and put text that holds "
+            "a colon or a backslash in single quotes.",
+            line=mark.line + 1,
+            cause=getattr(error, "problem", ""),
+        )
+    return _("This is not YAML text. Save it as UTF-8.")
+
+
+def _explain(errors: list[ErrorDetails], document: Document) -> str:
+    # A misspelt key also shows as a missing one, and a union reports each of its branches: take the most telling.
+    error = max(errors, key=lambda e: (e["type"] == "extra_forbidden", e["type"] == "value_error", len(e["loc"])))
+    at: Place = ()
+    known: set[type[BaseModel]] = {Settings}
+    for step in error["loc"]:
+        fields = {field.alias or name: field for model in known for name, field in model.model_fields.items()}
+        if step in fields:
+            known = set(_models_in(fields[str(step)].annotation))
+        if step in fields or (step == error["loc"][-1] and error["type"] == "extra_forbidden"):
+            at = (*at, step)
+    lines: dict[Place, str] = {
+        tuple(step for step in where if isinstance(step, str)): line for where, line in document.places.items()
+    }
+    place = next((lines[at[:end]] for end in range(len(at), 0, -1) if at[:end] in lines), document.name)
+    key = ".".join(map(str, at))
+    if error["type"] == "extra_forbidden":
+        nearest = suggestion(str(at[-1]), fields, cutoff=0)
+        return f"{place}: " + paragraph([_("There is no setting `{key}`.", key=key), nearest])
+    if error["type"] == "missing":
+        return f"{place}: " + _("The setting `{key}` is required. Add it.", key=key)
+    wrong = _("`{key}` cannot be {value}.", key=key, value=quoted(error["input"])[:80]) if key else ""
+    return f"{place}: " + paragraph([wrong, _remedy(error, errors)])
+
+
+def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:
+    context = error.get("ctx", {})
+    if error["type"] == "value_error":
+        return str(context["error"])
+    if literal := next((e for e in errors if e["type"] == "literal_error" and e["loc"][0] == error["loc"][0]), None):
+        choices = literal["ctx"]["expected"].split("'")[1::2]
+        choices += ["{savgol: {window: 11, order: 2, derivative: 1}}"] * (error["loc"][0] == "transform")
+        return _("The choices are {choices}.", choices=listing(choices))
+    for bound, sign in (("ge", "≥"), ("le", "≤"), ("lt", "<")):
+        if bound in context:
+            return _("It must be {sign} {bound}.", sign=sign, bound=context[bound])
+    return {
+        "int": _("Give a whole number."),
+        "float": _("Give a number."),
+        "bool": _("Write true or false."),
+        "string": _("Give text, in quotes if it holds a colon or brackets."),
+        "list": _("Give a list, such as [a, b]."),
+        "too": _("Give at least one."),
+    }.get(error["type"].split("_")[0], _("Give its settings as `name: value` pairs."))
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in typing.get_args(annotation):
+        yield from _models_in(argument)

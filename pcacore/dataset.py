@@ -1,0 +1,89 @@
+"""A table as it was read: numbers, names, and the record of how."""
+
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats, Ints
+from pcacore.errors import UserError, suggestion
+from pcacore.findings import Finding, SetAside
+from pcacore.i18n import Language, _, listing, paragraph
+from pcacore.matrix import Matrix
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of the table, and where its samples and variables stand in it."""
+
+    file: str
+    reading: dict[str, Any]
+    sample_lines: Ints
+    variable_lines: Ints
+
+
+@dataclass(frozen=True)
+class Dataset:
+    values: Matrix  # NaN where a cell is missing; the matrix itself when `matrix_kind` is set
+    samples: pl.Series
+    variables: list[str]
+    notes: dict[str, str]  # a variable's unit, or its label in SPSS
+    axis: Floats | None  # the wavelengths, when the samples are spectra
+    groups: dict[str, pl.Series]
+    supplementary: dict[str, Floats]
+    below_limit: Ints  # for each variable, the cells that were below a detection limit
+    id_column: str | None
+    parts: list[Part]
+    language: Language
+    set_aside: list[SetAside]
+    findings: list[Finding]
+    matrix_kind: str | None = None
+    matrix_n: int | None = None
+
+    def place(self, sample: int, variable: int) -> str:
+        """Where a value stands in the user's file."""
+        ends = np.cumsum([len(part.sample_lines) for part in self.parts])
+        index = int(np.searchsorted(ends, sample, side="right"))
+        part = self.parts[index]
+        line, across = int(part.sample_lines[sample - ends[index]]), int(part.variable_lines[variable])
+        return _(
+            "{file}, cell {cell} (sample {sample}, variable {variable})",
+            file=part.file,
+            cell=address(across, line) if part.reading.get("samples_in") == "columns" else address(line, across),
+            sample=self.samples[int(sample)],
+            variable=self.variables[variable],
+        )
+
+
+def column_letters(column: int) -> str:
+    rest, last = divmod(column, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def address(row: int, column: int) -> str:
+    """A spreadsheet's name for the cell at a row and a column counted from 0."""
+    return f"{column_letters(column)}{row + 1}"
+
+
+def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[int]:
+    """Positions of columns by name. Spacing, full-width letters and a number's spelling do not matter."""
+    exact = {name: index for index, name in enumerate(names)} if wanted else {}
+    if all(name in exact for name in wanted):
+        return [exact[name] for name in wanted]
+    loose = {_spelling(name): index for index, name in reversed(list(enumerate(names)))}
+    if absent := [name for name in wanted if _spelling(name) not in loose]:
+        problem = _("`{setting}` needs {names}, which the table does not have.", setting=setting, names=listing(absent))
+        offer = suggestion(absent[0], names[:5000]) or _("It has {names}.", names=listing(names))
+        raise UserError(paragraph([problem, offer]))
+    return [exact.get(name, loose[_spelling(name)]) for name in wanted]
+
+
+def _spelling(name: str) -> str:
+    text = "".join(unicodedata.normalize("NFKC", name).split())
+    with suppress(ValueError):
+        return repr(float(text))
+    return text

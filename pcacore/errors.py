@@ -1,0 +1,34 @@
+"""The errors that users see as a message, never as a traceback."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from pcacore.i18n import _
+
+
+class UserError(Exception):
+    """Bad input or settings. The message gives the place, the cause and the remedy."""
+
+    exit_status = 2
+
+
+class VerificationError(UserError):
+    """Numbers or files are not what they must be."""
+
+    exit_status = 1
+
+
+@contextmanager
+def concerning(place: str) -> Iterator[None]:
+    """Put a file's name in front of any message raised inside."""
+    try:
+        yield
+    except UserError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:
+    folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=cutoff)
+    return _("Did you mean “{name}”?", name=folded[nearest[0]]) if nearest else ""

@@ -1,0 +1,70 @@
+"""Small file operations that the workflow and the audit share."""
+
+import glob
+import hashlib
+import os
+import re
+import shutil
+import stat
+from pathlib import Path
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def listed(folder: Path) -> list[str]:
+    """Everything below a folder but the folders themselves. A link counts as a file and is not followed."""
+    found = []
+    for root, folders, names in os.walk(folder):
+        links = [name for name in folders if Path(root, name).is_symlink()]
+        found += [Path(root, name).relative_to(folder).as_posix() for name in names + links]
+    return sorted(found)
+
+
+def stamp(path: Path) -> list[int]:
+    """Changes whenever the file does: a program can put back the date, but not the change time."""
+    status = path.lstat()
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def stamps(folder: Path) -> dict[str, list[int]]:
+    return {name: stamp(folder / name) for name in listed(folder)}
+
+
+def matching(pattern: str) -> list[Path]:
+    """The file of that very name or else those that the glob matches, with week2 before week10."""
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    if Path(pattern).is_file():
+        return [Path(pattern)]
+    # Excel leaves a "~$" file beside each workbook that is open.
+    paths = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+    paths = [path for path in paths if path.is_file() and not path.name.startswith("~$")]
+    return sorted(paths, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()), path))
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader sees the old content or the new, never a part."""
+    partial = path.with_name(f".{path.name}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial.write_bytes(text.encode())
+    partial.replace(path)
+
+
+def remove(folder: Path) -> None:
+    """Also when it is read-only, or is not there."""
+    if folder.is_symlink() or folder.is_file():
+        folder.unlink()
+    elif folder.exists():
+        for root, _folders, names in os.walk(folder):
+            for path in (Path(root), *(Path(root, name) for name in names)):
+                if not path.is_symlink():
+                    path.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder)
+
+
+def flush(path: Path) -> None:
+    """Wait until the file is on the disk."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

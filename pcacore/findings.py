@@ -1,0 +1,45 @@
+"""What the steps notice, as codes and values. `pcacore.wording` turns them into sentences."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+MOST_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Literal["info", "warning"]
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """Rows, columns or sheets that are left out for one reason."""
+
+    kind: Literal["row", "column", "sheet"]
+    names: list[str]
+    code: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The sentences that the report's first screen, the terminal and the index all show."""
+
+    answer: list[str]
+    warnings: list[str]
+    set_aside: list[str]
+
+
+def info(code: str, **values: Any) -> Finding:
+    return Finding(code, "info", values)
+
+
+def warning(code: str, **values: Any) -> Finding:
+    return Finding(code, "warning", values)
+
+
+def doubt(about: str, **values: Any) -> Finding:
+    """The table was read as it stands, but its author may have meant something else."""
+    return warning("reading_in_doubt", about=about, **values)

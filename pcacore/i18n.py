@@ -1,0 +1,74 @@
+"""Translation: every sentence that a user reads passes through `_` or `n_`."""
+
+import gettext
+import io
+import locale
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+Language = Literal["en", "zh"]
+CHINESE = re.compile("[\u3400-\u9fff]")
+
+_language: ContextVar[Language | None] = ContextVar("language", default=None)
+
+
+def language() -> Language:
+    """The language being spoken: the analysis's own or, outside one, the system's."""
+    if chosen := _language.get():
+        return chosen
+    system = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None) or locale.getlocale()[0]
+    return "zh" if (system or "").lower().startswith(("zh", "chinese")) else "en"
+
+
+def language_of(names: Iterable[str]) -> Language:
+    return "zh" if CHINESE.search("".join(names)) else "en"
+
+
+@contextmanager
+def speaking(chosen: Language | None) -> Iterator[None]:
+    token = _language.set(chosen or _language.get())
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+@cache
+def _catalog(name: Language) -> gettext.NullTranslations:
+    if name == "en":
+        return gettext.NullTranslations()
+    from babel.messages import mofile, pofile
+
+    # Compiled in memory: a checkout needs no build step, and no binary copy can go stale.
+    compiled = io.BytesIO()
+    with (Path(__file__).parent / "locale" / f"{name}.po").open("rb") as source:
+        mofile.write_mo(compiled, pofile.read_po(source))
+    compiled.seek(0)
+    return gettext.GNUTranslations(compiled)
+
+
+def _(message: str, /, **values: object) -> str:
+    return _catalog(language()).gettext(message).format(**values)
+
+
+def n_(singular: str, plural: str, n: int, /, **values: object) -> str:
+    return _catalog(language()).ngettext(singular, plural, n).format(n=f"{n:,}", **values)
+
+
+def listing(names: Sequence[str], total: int | None = None, most: int = 10) -> str:
+    """Names as a phrase: "a, b and c", or "a, b and 40 more"."""
+    shown = [" ".join(name.split()) for name in names[:most]]
+    comma = _(", ")
+    if hidden := (total or len(names)) - len(shown):
+        return _("{names} and {hidden:,} more", names=comma.join(shown), hidden=hidden, total=hidden + len(shown))
+    return _("{names} and {last}", names=comma.join(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
+
+
+def paragraph(sentences: Iterable[str]) -> str:
+    return ("" if language() == "zh" else " ").join(filter(None, sentences))
