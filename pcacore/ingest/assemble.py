@@ -1,0 +1,200 @@
+"""Puts the reading steps together, for one file or for several parts of one table."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Ints
+from pcacore.dataset import Dataset, Part
+from pcacore.errors import UserError, concerning
+from pcacore.findings import MOST_NAMED, SetAside, doubt, warning
+from pcacore.i18n import Language, _, language_of, listing, speaking
+from pcacore.ingest import square
+from pcacore.ingest.body import Body, Wanted, surplus_cell
+from pcacore.ingest.cells import Sheet
+from pcacore.ingest.columns import Assignment, column_names, kept_apart
+from pcacore.ingest.formats import read_sheets
+from pcacore.ingest.layout import mostly_numeric
+from pcacore.ingest.orientation import spectral_axis
+from pcacore.ingest.roles import Roles
+from pcacore.ingest.rows import find_notes, find_summaries
+from pcacore.ingest.sheets import Table, choose_sheet, find_table
+from pcacore.settings import Settings
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: Path | Sheet
+
+
+def read_dataset(
+    sources: Sequence[Source], settings: Settings, folder: Path | None, model_variables: Sequence[str] | None = None
+) -> Dataset:
+    """The first part decides the roles. With a folder, the numbers go to a file there instead of into memory."""
+    with _opened(sources[0], settings) as (table, other_sheets, language):
+        names, repeated = column_names(table)
+        roles = _roles(table, names, settings, model_variables)
+        # The first column is kept as text in any case: it is where a row says that it is a total.
+        labels = list(dict.fromkeys([roles.id, *roles.groups, int(np.argmax(table.layout.body.filled.any(axis=0)))]))
+        numeric = np.array(roles.variables + roles.supplementary)
+        text_columns = [index for index in labels if index is not None and index not in numeric]
+        wanted = Wanted(names, numeric, len(roles.variables), text_columns)
+        body = Body.begin(settings.read, wanted.variables, folder)
+        parts = [_add_part(body, sources[0], table, wanted)]
+    set_aside = other_sheets + table.layout.set_aside + roles.set_aside
+    for source in sources[1:]:
+        with _opened(source, settings) as (part, other_sheets, _language):
+            parts.append(_add_part(body, source, part, _same_columns(part, wanted, table, sources[0].name)))
+            set_aside += other_sheets + part.layout.set_aside
+
+    variables = list(model_variables or (names[index] for index in roles.variables))
+    texts = {index: pl.concat([piece[i] for piece in body.labels]) for i, index in enumerate(wanted.labels)}
+    extras = np.concatenate(body.supplementary).T
+    units = dict(zip(names, table.layout.units or (), strict=False))
+    axis = spectral_axis(variables)
+    dataset = Dataset(
+        values=body.values.finish(),
+        samples=pl.repeat("", body.values.n, eager=True) if roles.id is None else texts[roles.id],
+        variables=variables,
+        notes={name: note for name, note in (units | table.sheet.variable_labels).items() if note},
+        axis=None if np.isnan(axis).any() else axis,
+        groups={names[i]: _group(texts[i], table.sheet.value_labels.get(names[i], {})) for i in roles.groups},
+        supplementary={names[index]: values for index, values in zip(roles.supplementary, extras, strict=True)},
+        below_limit=body.below_limit,
+        id_column=None if roles.id is None else table.layout.names[roles.id],
+        parts=parts,
+        language=language,
+        set_aside=set_aside + [SetAside("row", body.notes, "note")] * bool(body.notes),
+        findings=roles.findings + [warning("repeated_columns", names=repeated)] * bool(repeated),
+    )
+    with speaking(language), concerning(sources[0].name):
+        if kind := settings.read.matrix:
+            values = square.declared(dataset.values, kind)
+            return replace(dataset, values=values, matrix_kind=kind, matrix_n=settings.read.n)
+        if settings.read.samples_in is None and not model_variables:
+            square.refuse_undeclared(dataset.values)
+        summaries, unproven = find_summaries(dataset.values, body.sums, list(texts.values()))
+        dataset = _without_summaries(_numbered(dataset, table), summaries, unproven, list(texts.values()), settings)
+        return _with_distinct_names(dataset)
+
+
+@contextmanager
+def _opened(source: Source, settings: Settings) -> Iterator[tuple[Table, list[SetAside], Language]]:
+    """The file's table. Errors raised inside name the file, in the table's language."""
+    with speaking(settings.language), concerning(source.name):
+        sheets = [source.content] if isinstance(source.content, Sheet) else read_sheets(source.content, settings.read)
+        opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
+        with speaking(settings.language or ("zh" if language_of(opening) == "zh" else None)):
+            sheet, others = choose_sheet(sheets, settings.read)
+            table = find_table(sheet, settings.read)
+            language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()])
+            with speaking(language):
+                yield table, others, language
+
+
+def _roles(table: Table, names: list[str], settings: Settings, model_variables: Sequence[str] | None) -> Roles:
+    body = table.layout.body
+    body = body.crop(~find_notes(body, np.flatnonzero(mostly_numeric(body)), table.layout))
+    if table.layout.header is not None and not body.turned:
+        beyond = np.flatnonzero((table.layout.grid.slots[table.layout.header] == 0) & (body.filled.mean(axis=0) < 0.5))
+        for row, column in np.argwhere(body.filled[:, beyond] & body.numeric[:, beyond])[:1]:
+            if table.reading["format"] == "text":
+                raise surplus_cell(body.address(row, beyond[column]))
+    columns = settings.columns
+    if settings.read.matrix and columns.variables is None:
+        numeric = np.flatnonzero(mostly_numeric(body))[-len(body.rows) :]
+        columns = columns.model_copy(update={"variables": [names[index] for index in numeric]})
+    roles = Assignment(table, names, body).assign(columns, model_variables)
+    if len(roles.variables) < 2:
+        aside = [name for group in roles.set_aside for name in group.names]
+        problem = _(
+            "An analysis needs two variables, and {count} were found in the columns {names}.",
+            count=len(roles.variables),
+            names=listing(names),
+        )
+        remedy = _("These were set aside, and `columns.variables` brings them back: {names}.", names=listing(aside))
+        raise UserError(f"{problem} {remedy if aside else _('Check `read.separator` and `columns`.')}")
+    return roles
+
+
+def _add_part(body: Body, source: Source, table: Table, wanted: Wanted) -> Part:
+    lines = body.add_table(table, wanted)
+    return Part(source.name, table.reading, lines, table.layout.grid.columns[wanted.numeric[: wanted.variables]])
+
+
+def _same_columns(part: Table, wanted: Wanted, first: Table, first_name: str) -> Wanted:
+    """The same columns in a later part, where they may stand in another order."""
+    names, _repeated = column_names(part)
+    position = {name: index for index, name in enumerate(names)}
+    needed = {wanted.names[index] for index in [*wanted.numeric, *wanted.labels]}
+    surplus = set(filter(None, part.layout.names)) - set(first.layout.names)
+    if different := sorted(needed - set(position) | surplus):
+        raise UserError(
+            _(
+                "The parts of a table need the same columns, but this one and {first} differ in {names}.",
+                first=first_name,
+                names=listing(different),
+            )
+        )
+    numeric = np.array([position[wanted.names[index]] for index in wanted.numeric])
+    return Wanted(names, numeric, wanted.variables, [position[wanted.names[index]] for index in wanted.labels])
+
+
+def _group(cells: pl.Series, labels: dict[float, str]) -> pl.Series:
+    return cells.replace({f"{code:g}" if isinstance(code, float) else code: word for code, word in labels.items()})
+
+
+def _without_summaries(
+    dataset: Dataset, summaries: Ints, unproven: Ints, labels: list[pl.Series], settings: Settings
+) -> Dataset:
+    if not len(summaries) + len(unproven):
+        return dataset
+    lines = np.concatenate([part.sample_lines for part in dataset.parts])
+
+    def called(rows: Ints) -> list[str]:
+        return [next(filter(None, (names[int(row)] for names in labels)), str(lines[row] + 1)) for row in rows]
+
+    # What the user excludes by name, or declares a sample, is not guessed away.
+    declared = [*settings.exclude, *settings.read.keep_rows]
+    summaries, unproven = (rows[~np.isin(called(rows), declared)] for rows in (summaries, unproven))
+    keep = np.delete(np.arange(dataset.values.n), summaries)
+    ends = np.cumsum([len(part.sample_lines) for part in dataset.parts])
+    inside = summaries[(summaries > keep[0]) & (summaries < keep[-1])] if len(dataset.parts) == 1 else summaries[:0]
+    doubts = [doubt("summary_inside", names=called(inside))] * bool(len(inside))
+    doubts += [doubt("unproven_total_row", names=called(unproven))] * bool(len(unproven))
+    kept_lines = np.split(lines[keep], np.searchsorted(keep, ends[:-1]))
+    return replace(
+        dataset,
+        values=dataset.values.with_rows(keep),
+        samples=dataset.samples.gather(keep),
+        groups={name: levels.gather(keep) for name, levels in dataset.groups.items()},
+        supplementary={name: values[keep] for name, values in dataset.supplementary.items()},
+        parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
+        set_aside=dataset.set_aside + [SetAside("row", called(summaries), "summary")] * bool(len(summaries)),
+        findings=dataset.findings + doubts,
+    )
+
+
+def _numbered(dataset: Dataset, table: Table) -> Dataset:
+    """A sample without a name is called by its number."""
+    if not (blank := dataset.samples == "").any():
+        return dataset
+    numbers = pl.int_range(len(blank), eager=True) + table.sheet.first_number
+    return replace(dataset, samples=numbers.cast(pl.String).zip_with(blank, dataset.samples))
+
+
+def _with_distinct_names(dataset: Dataset) -> Dataset:
+    names = dataset.samples
+    # Sorted hashes show at little cost that nothing is repeated, which is the usual case.
+    hashes = names.hash().to_numpy(writable=True)
+    hashes.sort()
+    if not (hashes[1:] == hashes[:-1]).any() or not (repeated := names.filter(names.is_duplicated())).len():
+        return dataset
+    repeated = repeated.unique(maintain_order=True)
+    finding = warning("repeated_samples", names=repeated.head(MOST_NAMED).to_list(), count=len(repeated))
+    return replace(dataset, samples=kept_apart(names), findings=[*dataset.findings, finding])

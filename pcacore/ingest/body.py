@@ -1,0 +1,157 @@
+"""Collects the samples of a table whose columns are known, piece by piece."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats, Ints
+from pcacore.config import quoted
+from pcacore.errors import UserError
+from pcacore.i18n import _
+from pcacore.ingest.cells import Block, Piece
+from pcacore.ingest.grid import Grid, Kind, missing_codes
+from pcacore.ingest.layout import describe_row
+from pcacore.ingest.rows import find_notes
+from pcacore.ingest.sheets import Table
+from pcacore.matrix import MatrixWriter
+from pcacore.parallel import ordered_map
+from pcacore.settings import Read
+
+# Squares of values outside this range would leave the range of a float.
+LARGEST = 1e75
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to read from one file: the variables, then any supplementary ones; and those kept as text."""
+
+    names: list[str]
+    numeric: Ints
+    variables: int
+    labels: list[int]
+
+
+@dataclass
+class Body:
+    settings: Read
+    values: MatrixWriter
+    sums: Floats
+    below_limit: Ints
+    supplementary: list[Floats] = field(default_factory=list)
+    labels: list[list[pl.Series]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def begin(cls, settings: Read, variables: int, folder: Path | None) -> "Body":
+        return cls(settings, MatrixWriter(folder, "values", variables), np.zeros(variables), np.zeros(variables, int))
+
+    def add_table(self, table: Table, wanted: Wanted) -> Ints:
+        """Returns the line of each sample in its file."""
+        decimal, columns = table.reading["decimal"], table.layout.grid.columns
+        codes = missing_codes(self.settings.missing, decimal)
+        labels = columns[wanted.labels].tolist()
+
+        def parse(piece: Piece) -> Block | Grid:
+            block = None if table.last_line else piece.quick_block(columns[wanted.numeric], labels, decimal)
+            if block and len(codes):
+                block.numbers[np.isin(block.numbers, codes)] = np.nan
+            if block and _is_plain(block.numbers):
+                return block
+            return Grid.of(piece.cells(), decimal, self.settings.missing)
+
+        lines = [self._add(self._read(table.layout.body, table, wanted, 0), wanted)]
+        offset = len(table.sheet.cells.slots)
+        for part in ordered_map(parse, table.rest):
+            height = len(part.lines if isinstance(part, Block) else part.rows)
+            if table.last_line and offset >= table.last_line:
+                break
+            if isinstance(part, Grid):
+                if not self.settings.range:
+                    _refuse_surplus(part, len(columns), offset)
+                rows = slice(table.last_line and table.last_line - offset)
+                part = self._read(part.crop(rows, columns), table, wanted, offset)
+            lines.append(self._add(part, wanted) + offset)
+            offset += height
+        return np.concatenate(lines)
+
+    def _add(self, block: Block, wanted: Wanted) -> Ints:
+        values = block.numbers[:, : wanted.variables]
+        self.values.append(values)
+        sums = np.ones(len(values)) @ values
+        self.sums += np.nansum(values, axis=0) if np.isnan(sums).any() else sums
+        self.supplementary.append(block.numbers[:, wanted.variables :].copy())
+        self.labels.append(block.labels)
+        return block.lines.astype(np.uint32)
+
+    def _read(self, grid: Grid, table: Table, wanted: Wanted, offset: int) -> Block:
+        """The careful reading: every cell is a number, a known gap, or an error that says where it stands."""
+        grid = grid.without_empty_rows()
+        notes = find_notes(grid, wanted.numeric[: wanted.variables], table.layout, offset)
+        self.notes += [describe_row(grid, int(row), offset) for row in np.flatnonzero(notes)[:1000]]
+        grid = grid.crop(~notes)
+        cells = grid.crop(columns=wanted.numeric)
+        if table.reading.get("separator") == " " and not self.settings.matrix:
+            _refuse_hidden_gaps(cells, offset)
+
+        def error(where: Ints, problem: str) -> UserError:
+            row, column = map(int, where[0])
+            place = _(
+                "cell {cell}, column {name}, holds “{text}”.",
+                cell=cells.address(row, column, offset),
+                name=wanted.names[wanted.numeric[column]],
+                text=cells.row(row)[column][:60],
+            )
+            return UserError(f"{place} {problem}")
+
+        if len(where := np.argwhere(cells.wordy)):
+            token = cells.row(int(where[0, 0]))[where[0, 1]][:60]
+            problem = _(
+                "That is not a number. Correct it, add `{missing}` if it means a missing value, "
+                "or leave the column out with `{ignore}`.",
+                missing=f"read: {{missing: {quoted([token])}}}",
+                ignore=f"columns: {{ignore: {quoted([wanted.names[wanted.numeric[where[0, 1]]]])}}}",
+            )
+            raise error(where, problem)
+        if len(where := np.argwhere(np.abs(cells.numbers) > LARGEST)):
+            raise error(where, _("An infinite value, or one beyond 1e75, cannot be analysed. Correct or clear it."))
+        numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
+        if self.settings.below_limit == "half" and len(where := np.argwhere(below & np.isnan(numbers))):
+            raise error(where, _("That gives no limit to halve. Use `missing: half_minimum` instead of `below_limit`."))
+        numbers[below] = {"missing": np.nan, "zero": 0.0, "half": numbers[below] / 2}[self.settings.below_limit]
+        self.below_limit += below[:, : wanted.variables].sum(axis=0)
+        return Block(numbers, [grid.column(index) for index in wanted.labels], grid.rows)
+
+
+def _is_plain(numbers: Floats) -> bool:
+    """No infinite value and no row without values, which both need the careful reading."""
+    squares = np.einsum("ij,ij->i", numbers, numbers)
+    odd = numbers[~(squares < LARGEST**2)]
+    return not (np.isnan(odd).all(axis=1).any() or (np.abs(odd) > LARGEST).any())
+
+
+def _refuse_surplus(grid: Grid, width: int, offset: int) -> None:
+    for row, column in np.argwhere(grid.numeric[:, width:])[:1]:
+        raise surplus_cell(grid.address(row, width + column, offset))
+
+
+def surplus_cell(cell: str) -> UserError:
+    return UserError(
+        _(
+            "cell {cell}: this row has more cells than the header, so its values may be shifted. "
+            "Look for a stray separator or a decimal comma in it.",
+            cell=cell,
+        )
+    )
+
+
+def _refuse_hidden_gaps(cells: Grid, offset: int) -> None:
+    for row in np.flatnonzero(~cells.filled.all(axis=1))[:1]:
+        raise UserError(
+            _(
+                "row {row} has fewer cells than others, and between spaces it is unclear which are missing. "
+                "Write NA in each gap, and put names that hold spaces in quotes.",
+                row=cells.rows[row] + offset + 1,
+            )
+        )

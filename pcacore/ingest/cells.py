@@ -1,0 +1,90 @@
+"""What every format is turned into: sheets of raw cells."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, Protocol, Self
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats, Ints
+from pcacore.ingest import limits
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows of a table whose columns are known."""
+
+    numbers: Floats
+    labels: list[pl.Series]
+    lines: Ints  # each row's place in the file, counted from the start of its piece
+
+
+class Piece(Protocol):
+    """A stretch of rows of a table that is too long to hold as cells."""
+
+    def cells(self) -> "Cells": ...
+
+    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
+        """The rows, when a fast parser finds nothing in them but plain numbers and gaps."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    text: pl.Series  # a pool of strings; null where a cell is absent or stored as a number
+    slots: Ints  # for each cell, its place in the pool
+    stored: Floats  # the numbers that the format stores as such; NaN elsewhere
+
+    @classmethod
+    def of_text(cls, rows: Sequence[Sequence[str | None]], width: int = 0) -> Self:
+        lengths = np.fromiter(map(len, rows), np.int32, len(rows))
+        width = max(width, int(lengths.max(initial=0)))
+        limits.check_columns(width)
+        limits.check_in_memory(len(rows), width)
+        text = pl.Series([None, *chain.from_iterable(rows)], dtype=pl.String)
+        if (text.str.len_chars() > limits.MOST_CELL_CHARACTERS).any():
+            raise limits.cell_too_long()
+        slots = np.zeros((len(rows), width), np.int32)
+        slots[np.arange(width) < lengths[:, None]] = np.arange(1, len(text))
+        return cls(text, slots, np.full(slots.shape, np.nan))
+
+    @classmethod
+    def of_columns(cls, stored: Floats, texts: dict[int, pl.Series], header: Sequence[str] | None = None) -> Self:
+        """Typed columns, of which `texts` are not numbers, under an optional row of names."""
+        n, width = stored.shape
+        limits.check_columns(width)
+        pool = [pl.Series([None, *(header or [])], dtype=pl.String), *texts.values()]
+        slots = np.zeros((n, width), np.int32)
+        slots[:, list(texts)] = len(pool[0]) + np.arange(n)[:, None] + n * np.arange(len(texts))
+        if header is not None:
+            slots = np.vstack([np.arange(1, width + 1, dtype=np.int32), slots])
+            stored = np.vstack([np.full(width, np.nan), stored])
+        return cls(pl.concat([series.rename("") for series in pool]), slots, stored)
+
+    def cells(self) -> "Cells":
+        return self
+
+    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: Cells  # the whole sheet or, when there is a `rest`, its first rows
+    reading: dict[str, Any]  # how the file was read, in the words of the `read` settings
+    name: str | None = None
+    rest: Iterable[Piece] = ()
+    header_row: int | None = None  # counted from 1, where the format itself says
+    has_row_names: bool = False
+    first_number: int = 1  # of samples that have no names
+    variable_labels: dict[str, str] = field(default_factory=dict)
+    value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+
+
+def sheet_of_columns(
+    names: Sequence[str], batches: Iterator[tuple[Floats, dict[int, pl.Series]]], kind: str, **known: Any
+) -> Sheet:
+    """A format with named, typed columns, given in batches of rows."""
+    head = Cells.of_columns(*next(batches, (np.empty((0, len(names))), {})), header=names)
+    return Sheet(head, {"format": kind}, rest=(Cells.of_columns(*batch) for batch in batches), header_row=1, **known)

@@ -1,0 +1,235 @@
+"""Gives every column its role: first as the settings say, then by the rules."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from pcacore.config import quoted
+from pcacore.dataset import address, column_letters, locate
+from pcacore.errors import UserError
+from pcacore.findings import SetAside, doubt
+from pcacore.i18n import _, listing
+from pcacore.ingest import derived, vocabulary
+from pcacore.ingest.grid import Grid
+from pcacore.ingest.layout import mostly_numeric
+from pcacore.ingest.orientation import spectral_axis
+from pcacore.ingest.roles import Column, Roles, choose_id, judge, quantity_doubts
+from pcacore.ingest.rows import is_summary_name
+from pcacore.ingest.sheets import Table
+from pcacore.settings import Columns, Span
+
+# In a wider table, only the columns near either edge are examined one by one.
+EDGE = 150
+
+
+class Assignment:
+    """The roles of one table's columns, as they are being worked out."""
+
+    def __init__(self, table: Table, names: list[str], body: Grid) -> None:
+        self.table, self.names, self.headings = table, names, table.layout.names
+        used = body.filled.any(axis=0)
+        lead = np.flatnonzero(used)[:3]
+        summaries = np.any([is_summary_name(body.column(int(index))) for index in lead], axis=0)
+        self.body = body if np.all(summaries) else body.crop(~summaries)
+        self.is_text = self.body.wordy.any(axis=0) & ~mostly_numeric(self.body)
+        self.first = int(lead[0])
+        self.free = used | np.array([bool(heading) for heading in self.headings])
+        self.roles = Roles()
+        self.aside: dict[str, list[int]] = defaultdict(list)
+
+    def assign(self, settings: Columns, model_variables: Sequence[str] | None) -> Roles:
+        roles = self.roles
+        listed = self._follow(settings, model_variables)
+        if not listed:
+            self._set_aside_margins()
+        self._apply_rules(settings, listed)
+        if listed:
+            self._set_aside(np.flatnonzero(self.free).tolist(), "not_in_model" if model_variables else "not_listed")
+        else:
+            self._separate_spectrum()
+            self._set_aside_derived()
+            roles.variables = np.flatnonzero(self.free).tolist()
+            self._refuse_companions()
+            unnamed = [self.names[index] for index in roles.variables if not self.headings[index]]
+            if unnamed and self.table.layout.header is not None:
+                roles.findings.append(doubt("no_heading", names=unnamed))
+        roles.set_aside[:0] = [
+            SetAside("column", [self.names[index] for index in indices], code)
+            for code, indices in self.aside.items()
+            if indices
+        ]
+        return roles
+
+    def _claim(self, indices: list[int], setting: str) -> list[int]:
+        if taken := [self.names[index] for index in indices if not self.free[index]]:
+            raise UserError(
+                _("`{setting}` names {names}, which another setting uses.", setting=setting, names=listing(taken))
+            )
+        self.free[indices] = False
+        return indices
+
+    def _set_aside(self, indices: list[int], code: str) -> None:
+        self.free[indices] = False
+        self.aside[code] += indices
+
+    def _follow(self, settings: Columns, model_variables: Sequence[str] | None) -> bool:
+        """Carry out the settings, and say whether they list the variables."""
+
+        def claim(names: Sequence[str], setting: str) -> list[int]:
+            return self._claim(locate(names, self.names, setting), setting)
+
+        roles, wanted = self.roles, model_variables or settings.variables
+        if settings.id is not None:
+            (roles.id,) = claim([settings.id], "columns.id")
+        roles.groups = claim(settings.groups or [], "columns.groups")
+        roles.supplementary = claim(settings.supplementary, "columns.supplementary")
+        self.aside["ignored"] = claim(settings.ignore, "columns.ignore")
+        if isinstance(wanted, Span):
+            first, last = sorted(locate([wanted.first, wanted.last], self.names, "columns.variables"))
+            roles.variables = self._claim([i for i in range(first, last + 1) if self.free[i]], "columns.variables")
+        elif wanted is not None:
+            roles.variables = claim(wanted, "model" if model_variables else "columns.variables")
+        if roles.id is None and self.table.has_row_names and self.free[self.first]:
+            (roles.id,) = self._claim([self.first], "columns.id")
+        return wanted is not None
+
+    def _set_aside_margins(self) -> None:
+        """Beyond an empty column may stand a short legend, or a second table."""
+        filled = self.body.filled
+        used = np.flatnonzero(filled.any(axis=0) | self.free)
+        blocks = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
+        main = max(blocks, key=lambda block: filled[:, block].sum())
+        for block in (block for block in blocks if block is not main):
+            headings = {self.headings[index] for index in block} - {""}
+            if filled[:, block].any(axis=1).mean() < 0.5:
+                self._set_aside([int(index) for index in block if self.free[index]], "margin")
+            elif (
+                len(block) > 1
+                and len(main) > 1
+                and (
+                    headings & {self.headings[index] for index in main}
+                    or (self.is_text[block[0]] and self.is_text[main[0]] and not self.is_text[block].all())
+                )
+            ):
+                layout, columns = self.table.layout, self.body.columns
+                top = address(layout.header_row - 1 if layout.header_row else 0, columns[main[0]])
+                raise UserError(
+                    _(
+                        "Two tables seem to stand side by side; another begins in column {column}. "
+                        "Give the cells of one, as in `{setting}`.",
+                        column=column_letters(columns[block[0]]),
+                        setting=f"read: {{range: {top}:{address(self.body.rows[-1], columns[main[-1]])}}}",
+                    )
+                )
+
+    def _apply_rules(self, settings: Columns, listed: bool) -> None:
+        free = np.flatnonzero(self.free)
+        near_edge = (np.arange(len(free)) < EDGE) | (np.arange(len(free)) >= len(free) - EDGE)
+        columns = {int(index): self._column(int(index)) for index in free[near_edge | self.is_text[free]]}
+        verdicts = {
+            index: code
+            for index, column in columns.items()
+            if (code := judge(column, self.is_text[index]) if len(column.texts) else None)
+        }
+        measured = [index for index in free if index not in verdicts]
+        for index in [index for index, code in verdicts.items() if code == "year" and columns[index].distinct]:
+            # Amid the measurements, a year may well be meant as one: a trend.
+            if not listed and measured and measured[0] < index < measured[-1]:
+                self.roles.findings.append(doubt("year", name=self.names[index]))
+                del verdicts[index]
+        if self.roles.id is None and (chosen := choose_id(columns, verdicts)) is not None:
+            (self.roles.id,) = self._claim([chosen], "columns.id")
+            if not self.is_text[chosen]:
+                self.aside["as_names"].append(chosen)
+            del verdicts[chosen]
+        for index, code in verdicts.items():
+            if code in ("group", "class_code") and settings.groups is None and columns[index].levels > 1:
+                self.roles.groups += self._claim([index], "columns.groups")
+                self.aside["as_groups"] += [index] * (code == "class_code")
+            elif not listed:
+                self._set_aside([index], "text" if code == "group" else code)
+        if not listed:
+            self.roles.findings += quantity_doubts([columns[i] for i in verdicts if self.is_text[i]])
+
+    def _column(self, index: int) -> Column:
+        labels = self.table.sheet.value_labels
+        own = labels.get(self.headings[index], {})
+        # The items of a rating scale carry labels too, but share them with each other.
+        coded = len(own) > 1 and sum(other == own for other in labels.values()) == 1
+        coded = coded and set(np.unique(self.body.numbers[:, index]).tolist()) - set(own) <= set() and len(own) < 5
+        heading = self.headings[index] if self.table.layout.header is not None or index == self.first else "?"
+        return Column(self.body, index, heading, index == self.first, coded)
+
+    def _separate_spectrum(self) -> None:
+        """Beside a spectrum, other numbers are reference values."""
+        free = np.flatnonzero(self.free)
+        axis = spectral_axis([self.names[index] for index in free])
+        if not np.isnan(axis).all():
+            self._set_aside(others := free[np.isnan(axis)].tolist(), "beside_spectrum")
+            self.roles.supplementary += [index for index in others if not self.body.wordy[:, index].any()]
+
+    def _set_aside_derived(self) -> None:
+        free = np.flatnonzero(self.free)
+        if len(free) > derived.MOST_COLUMNS or not np.isnan(spectral_axis([self.names[i] for i in free])).all():
+            return
+        numbers = np.where(np.isfinite(self.body.numbers), self.body.numbers, np.nan)
+        if saved := self.aside["saved_score"]:
+            self._set_aside(
+                [int(i) for i in free if derived.is_combination(numbers[:, i], numbers[:, saved])], "composite"
+            )
+            free = np.flatnonzero(self.free)
+        names = [self.names[index] for index in free]
+        named = np.array([bool(vocabulary.TOTAL.search(vocabulary.plain(name))) for name in names], dtype=bool)
+        found = derived.find_derived(numbers[:, free], named)
+        for item in sorted(found, key=lambda item: item.column):
+            self.free[free[item.column]] = False
+            source = {"first": names[item.first], "last": names[item.last]}
+            self.roles.set_aside.append(SetAside("column", [names[item.column]], item.how, source))
+        if len(totals := [names[item.column] for item in found if item.how == "sum"]) > 1:
+            self.roles.findings.append(doubt("several_totals", names=totals))
+        for index in np.flatnonzero(self.free):
+            if vocabulary.BARE_TOTAL.match(vocabulary.plain(self.names[index])):
+                self.roles.findings.append(doubt("unproven_total", name=self.names[index]))
+
+    def _refuse_companions(self) -> None:
+        """Each quantity given twice, as a value and its error or as a count and its rate: only the user can choose."""
+        if len(self.roles.variables) > 10 * derived.MOST_COLUMNS:
+            return
+        names = {vocabulary.plain(self.names[index]).lower(): self.names[index] for index in self.roles.variables}
+        matches = {name: vocabulary.COMPANION.match(key) for key, name in names.items()}
+        pairs = {names[match[1]]: name for name, match in matches.items() if match and match[1] in names}
+        if len(pairs) >= 3:
+            raise UserError(
+                _(
+                    "{count} quantities stand in the table twice, such as {first} and {second}. "
+                    "List the ones to analyse, as in `{setting}`.",
+                    count=len(pairs),
+                    first=next(iter(pairs)),
+                    second=next(iter(pairs.values())),
+                    setting=f"columns: {{variables: {quoted(list(pairs))}}}",
+                )
+            )
+
+
+def column_names(table: Table) -> tuple[list[str], list[str]]:
+    """A distinct name for every column, and the headings that were repeated. Without a heading: V1, V2, ..."""
+    headings, body = table.layout.names, table.layout.body
+    counted = mostly_numeric(body) if table.layout.header is None else np.ones(len(headings), dtype=bool)
+    numbers = np.cumsum(counted)
+    names = [
+        heading or (f"V{numbers[index]}" if counted[index] else column_letters(int(body.columns[index])))
+        for index, heading in enumerate(headings)
+    ]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    return (kept_apart(pl.Series(names)).to_list() if repeated else names), repeated
+
+
+def kept_apart(names: pl.Series) -> pl.Series:
+    """Repeats become "name (2)", "name (3)" and so on."""
+    while names.is_duplicated().any():
+        name, count = pl.col("name"), pl.int_range(1, pl.len() + 1).over("name")
+        numbered = pl.when(count == 1).then(name).otherwise(pl.format("{} ({})", name, count))
+        names = names.to_frame("name").select(numbered).to_series()
+    return names

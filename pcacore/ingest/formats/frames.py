@@ -1,0 +1,73 @@
+"""Parquet files, and the tables and arrays that Python callers hand over."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats
+from pcacore.ingest.cells import Sheet, sheet_of_columns
+from pcacore.ingest.formats import unless_damaged
+from pcacore.matrix import BLOCK_CELLS, FEWEST_BLOCK_ROWS
+from pcacore.settings import Read
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Batch = tuple[Floats, dict[int, pl.Series]]
+
+
+def read(path: Path, settings: Read) -> list[Sheet]:
+    with unless_damaged("Parquet"):
+        table = pl.scan_parquet(path, glob=False)
+        names = table.collect_schema().names()
+
+    def batches() -> Iterator[Batch]:
+        with unless_damaged("Parquet"):
+            yield from map(split, table.collect_batches(chunk_size=_batch_rows(len(names))))
+
+    return [sheet_of_columns(["" if name == "__index_level_0__" else name for name in names], batches(), "Parquet")]
+
+
+def split(frame: pl.DataFrame) -> Batch:
+    """A frame's numbers, and its other columns as text. Integers too long for a float are names."""
+    texts = {
+        index: column.cast(pl.String)
+        for index, column in enumerate(frame)
+        if not column.dtype.is_numeric() or (column.dtype.is_integer() and (column.abs() > 2**53).any())
+    }
+    numeric = [index for index in range(frame.width) if index not in texts]
+    stored = np.full(frame.shape, np.nan)
+    if numeric:
+        stored[:, numeric] = frame[:, numeric].cast(pl.Float64).to_numpy()
+    return stored, texts
+
+
+def sheet_of_frame(frame: "pd.DataFrame") -> Sheet:
+    """Any index but a plain count from 0 names the samples."""
+    import pandas as pd
+
+    named = frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame)))
+    names = [str(frame.index.name or "")] * named + [str(name) for name in frame.columns]
+    numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], dtype=bool)
+
+    def text(values: "pd.Series[str] | pd.Index[str]") -> pl.Series:
+        return pl.Series(
+            [None if gap else str(v) for v, gap in zip(values, values.isna(), strict=True)], dtype=pl.String
+        )
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, len(frame), _batch_rows(len(names))):
+            part = frame.iloc[start : start + _batch_rows(len(names))]
+            stored = np.full((len(part), len(names)), np.nan)
+            stored[:, named + np.flatnonzero(numeric)] = part.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
+            texts = {named + index: text(part.iloc[:, index]) for index in map(int, np.flatnonzero(~numeric))}
+            yield stored, ({0: text(part.index.to_flat_index())} if named else {}) | texts
+
+    return sheet_of_columns(names, batches(), "DataFrame", has_row_names=named, first_number=0)
+
+
+def _batch_rows(width: int) -> int:
+    return max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // max(1, width))

@@ -1,0 +1,116 @@
+"""Delimited and whitespace-separated text, plain or gzipped, cut into pieces at line ends."""
+
+import codecs
+import gzip
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import chain
+from pathlib import Path
+
+from pcacore import progress
+from pcacore.errors import UserError
+from pcacore.i18n import _
+from pcacore.ingest import limits
+from pcacore.ingest.cells import Sheet
+from pcacore.ingest.formats import unless_damaged
+from pcacore.ingest.formats.encoding import find_encoding
+from pcacore.ingest.formats.lines import Lines
+from pcacore.settings import Read
+
+SEPARATORS = ",;\t| ，"
+# A file's layout is worked out from its head; what follows takes the fast parser.
+HEAD_BYTES = 512 << 10
+HEAD_LINES = 6
+PIECE_BYTES = 8 << 20
+
+
+def read(path: Path, settings: Read) -> list[Sheet]:
+    chunks = _chunks(path)
+    first = next(chunks, b"")
+    encoding = settings.encoding or find_encoding(first)
+    if encoding is None or first.startswith(b"%PDF"):
+        raise UserError(_("This is no table in a known format. Save it as CSV or as an Excel workbook."))
+    pieces = _whole_lines(_as_utf8(chain([first], chunks), encoding))
+    head = b""
+    for piece in pieces:
+        head += piece
+        if len(head) >= HEAD_BYTES / 2 and head.count(b"\n") >= HEAD_LINES:
+            break
+    head = head.removeprefix(codecs.BOM_UTF8)
+    if not head.strip():
+        raise UserError(_("The file is empty. Save the table in it."))
+    separator = settings.separator or _find_separator(head)
+    cells = Lines(head, separator).cells()
+    rest = (Lines(piece, separator, cells.slots.shape[1]) for piece in pieces)
+    return [Sheet(cells, {"format": "text", "encoding": encoding, "separator": separator}, rest=rest)]
+
+
+def _find_separator(head: bytes) -> str:
+    import clevercsv
+
+    # Long lines are clipped and blanks are squeezed, so that columns aligned with spaces look like any others.
+    lines = [line[:600].decode(errors="ignore").replace('\\"', "") for line in head[: 4 << 20].splitlines()[:60]]
+    sample = "\n".join(" ".join(filter(None, line.split(" "))) + '"' * (line.count('"') % 2) for line in lines)
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    if dialect is None:
+        raise UserError(
+            _(
+                "The character between the cells is unclear. Name it, as in `{setting}`.",
+                setting='read: {separator: ";"}',
+            )
+        )
+    return dialect.delimiter or ","
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    size, unpacked = max(1, path.stat().st_size), 0
+    with path.open("rb") as file:
+        packed = file.peek(2).startswith(b"\x1f\x8b")
+        with unless_damaged("gzip") if packed else nullcontext():
+            stream = gzip.GzipFile(fileobj=file) if packed else file
+            while chunk := stream.read(min(PIECE_BYTES, max(HEAD_BYTES, unpacked))):
+                # To the line's end, so that the piece seldom has to be cut and joined again.
+                chunk += stream.readline(HEAD_BYTES * 8) if unpacked else b""
+                unpacked += len(chunk)
+                limits.check_unpacked(unpacked, limits.GZIP_ALLOWANCE_BYTES + limits.MOST_GZIP_RATIO * file.tell())
+                progress.reached(file.tell() / size)
+                yield chunk
+
+
+def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)()
+    try:
+        for chunk in chunks:
+            same = encoding.startswith("utf-8") and chunk.isascii() and not decoder.getstate()[0]
+            yield chunk if same else decoder.decode(chunk).encode()
+        decoder.decode(b"", final=True)
+    except UnicodeError:
+        raise UserError(
+            _(
+                "The file is not {encoding} text throughout. If it is whole, name its encoding, as in `{setting}`.",
+                encoding=encoding,
+                setting="read: {encoding: gb18030}",
+            )
+        ) from None
+
+
+def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Pieces that end at a line end outside quotes. A last line without an end is a piece of its own."""
+    held = b""
+    for chunk in chunks:
+        data = held + chunk
+        if b"\n" not in data:
+            data = data[:-1].replace(b"\r", b"\n") + data[-1:]
+        end = data.rfind(b"\n") + 1
+        if b'"' in data and data.count(b'"', 0, end) % 2:
+            # Either a quoted cell runs over the cut, or an inch mark stands alone.
+            opened = data.rfind(b'"', 0, end)
+            if end - opened < limits.MOST_CELL_CHARACTERS:
+                end = data.rfind(b"\n", 0, opened) + 1
+        held = data[end:]
+        if len(held) > limits.MOST_LINE_BYTES:
+            raise UserError(_("A line is longer than {most} MB, the limit.", most=limits.MOST_LINE_BYTES >> 20))
+        if end:
+            yield data[:end]
+    if held:
+        yield held

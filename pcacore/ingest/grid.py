@@ -1,0 +1,157 @@
+"""Cells with their meaning: which are numbers, gaps or text."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Bools, Floats, Ints
+from pcacore.dataset import address
+from pcacore.errors import UserError
+from pcacore.i18n import _
+from pcacore.ingest import vocabulary
+from pcacore.ingest.cells import Cells
+
+_NARROW = dict(zip("０１２３４５６７８９．。，％＋－−＜／ｅＥ’", "0123456789..,%+--</eE'", strict=True))
+_SPACE = r"[ \u00a0\u2009\u202f']"
+
+
+class Kind(IntEnum):
+    EMPTY = 0
+    NUMBER = 1
+    MISSING = 2
+    BELOW_LIMIT = 3  # the cell's number is the limit, or NaN when none is given
+    TEXT = 4
+
+
+@dataclass(frozen=True)
+class Grid:
+    text: pl.Series
+    slots: Ints
+    numbers: Floats
+    kinds: Ints
+    rows: Ints  # positions in the file, kept through cropping and turning
+    columns: Ints
+    turned: bool = False
+
+    @classmethod
+    def of(cls, cells: Cells, decimal: str, missing: list[str]) -> Self:
+        text = cells.text.str.strip_chars()
+        values, kinds = _interpret(text, decimal, missing)
+        stored = ~np.isnan(cells.stored)
+        numbers = np.where(stored, cells.stored, values[cells.slots])
+        kinds = np.where(stored, np.int8(Kind.NUMBER), kinds[cells.slots])
+        if len(codes := missing_codes(missing, decimal)):
+            coded = np.isin(numbers, codes) & (kinds == Kind.NUMBER)
+            numbers[coded], kinds[coded] = np.nan, Kind.MISSING
+        return cls(text, cells.slots, numbers, kinds, np.arange(kinds.shape[0]), np.arange(kinds.shape[1]))
+
+    @property
+    def filled(self) -> Bools:
+        return np.not_equal(self.kinds, Kind.EMPTY)
+
+    @property
+    def numeric(self) -> Bools:
+        return np.equal(self.kinds, Kind.NUMBER) | np.equal(self.kinds, Kind.BELOW_LIMIT)
+
+    @property
+    def wordy(self) -> Bools:
+        return np.equal(self.kinds, Kind.TEXT)
+
+    def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
+        cells = {name: getattr(self, name)[rows][:, columns] for name in ("slots", "numbers", "kinds")}
+        return replace(self, rows=self.rows[rows], columns=self.columns[columns], **cells)
+
+    def without_empty_rows(self) -> Self:
+        return self.crop(np.flatnonzero(self.filled.any(axis=1)))
+
+    def turn(self) -> Self:
+        return type(self)(
+            self.text, self.slots.T, self.numbers.T, self.kinds.T, self.columns, self.rows, not self.turned
+        )
+
+    def strings(self, rows: int | slice, columns: int | slice) -> pl.Series:
+        """One row or one column as it reads to a person; an empty cell is ""."""
+        written, numbers = self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns]
+        if written.has_nulls():
+            stored = pl.Series(numbers, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+            written = written.fill_null(stored).fill_null("")
+        return written
+
+    def row(self, index: int) -> list[str]:
+        return self.strings(index, slice(None)).to_list()
+
+    def column(self, index: int) -> pl.Series:
+        return self.strings(slice(None), index)
+
+    def address(self, row: int, column: int, offset: int = 0) -> str:
+        down, across = int(self.rows[row]) + offset, int(self.columns[column])
+        return address(across, down) if self.turned else address(down, across)
+
+
+def missing_codes(missing: list[str], decimal: str) -> Floats:
+    """The numbers among the user's own spellings of a missing value, such as -999."""
+    codes = pl.Series([word.replace(decimal, ".") for word in missing], dtype=pl.String).cast(pl.Float64, strict=False)
+    return codes.drop_nulls().to_numpy()
+
+
+def find_decimal(cells: Cells, separator: str | None) -> str:
+    """The decimal mark, from the cells that can be read in only one way."""
+    text = _tidy(cells.text).str.strip_chars_start("<≤= ")
+    has_comma = text.str.contains(",", literal=True).fill_null(False)
+    if not has_comma.any():
+        return "."
+    as_point, as_comma = (_number(text, mark).is_not_null() for mark in ".,")
+    for_point, for_comma = (as_point & ~as_comma).sum(), (as_comma & ~as_point).sum()
+    if for_point or for_comma:
+        return "," if for_comma > for_point else "."
+    either = (as_point & has_comma).to_numpy()[cells.slots]
+    whole = text.str.contains(r"^-?\d{1,3}$").fill_null(False).to_numpy()[cells.slots]
+    # Beside 987, in a comma-separated file, 1,234 is a thousand and more.
+    if not either.any() or (separator == "," and (either.any(0) & whole[1:].any(0)).any()):
+        return "."
+    row, column = np.argwhere(either)[0]
+    raise UserError(
+        _(
+            "cell {cell}: in “{text}” the comma may be a decimal mark or may group thousands. "
+            "Add `{comma}` for the first, or `{point}` for the second.",
+            cell=address(row, column),
+            text=cells.text[int(cells.slots[row, column])],
+            comma='read: {decimal: ","}',
+            point='read: {decimal: "."}',
+        )
+    )
+
+
+def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Floats, Ints]:
+    """Plain numbers take one cast; only what is left meets the slower rules."""
+    numbers = text.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    if decimal == ",":
+        numbers[text.str.contains(".", literal=True).fill_null(False).to_numpy()] = np.nan
+    kinds = np.where(np.isnan(numbers), np.int8(Kind.EMPTY), np.int8(Kind.NUMBER))
+    left = np.flatnonzero(np.isnan(numbers) & (text.str.len_bytes() > 0).fill_null(False).to_numpy())
+    tidy = _tidy(text.gather(left))
+    token = tidy.str.to_lowercase().str.replace_all(" ", "", literal=True)
+    value = _number(tidy, decimal)
+    limit = _number(tidy.str.extract(r"^[<≤]=?\s*(.+)$"), decimal)
+    gap = token.is_in([*vocabulary.MISSING, *(word.lower().replace(" ", "") for word in missing)])
+    below = limit.is_not_null() | token.str.contains(vocabulary.BELOW_LIMIT)
+    cases = [case.to_numpy() for case in (gap, below, value.is_not_null())]
+    kinds[left] = np.select(cases, [Kind.MISSING, Kind.BELOW_LIMIT, Kind.NUMBER], Kind.TEXT)
+    numbers[left] = np.where(cases[0], np.nan, value.fill_null(limit).to_numpy())
+    return numbers, kinds
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    return text.str.replace_many(_NARROW).str.strip_chars()
+
+
+def _number(text: pl.Series, decimal: str) -> pl.Series:
+    """Numbers as people write them: with thousands in groups, a currency sign or a percent sign."""
+    mark, group = (r"\.", f"(?:,|{_SPACE})") if decimal == "." else (",", rf"(?:\.|{_SPACE})")
+    digits = rf"(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?"
+    bare = text.str.replace_all(r"[$€£¥￥]\s?|\s?[%€]$", "")
+    number = bare.str.extract(rf"^([-+]?{digits})$").str.replace_all(group, "")
+    return number.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)

@@ -1,0 +1,46 @@
+"""The sizes beyond which a file is refused at once, each well above real use."""
+
+from pcacore.errors import UserError
+from pcacore.i18n import _
+
+MOST_COLUMNS = 1_000_000
+MOST_CELL_CHARACTERS = 32_767  # Excel's own limit
+MOST_LINE_BYTES = 64 << 20
+# Workbooks, SPSS and MATLAB files, and tables with samples in columns, are held in memory whole.
+MOST_CELLS_IN_MEMORY = 50_000_000
+MOST_UNPACKED_BYTES = 2 << 30
+# Gzipped text is streamed, so it has no fixed limit; but no table of measurements packs this well.
+MOST_GZIP_RATIO = 200
+GZIP_ALLOWANCE_BYTES = 32 << 20
+
+
+def check_columns(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise UserError(_("The table has more than {most:,} columns, the limit. Keep fewer.", most=MOST_COLUMNS))
+
+
+def check_in_memory(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS_IN_MEMORY:
+        raise UserError(
+            _(
+                "A table of this kind may span {most:,} cells, and this one spans more. "
+                "Save just the table, as CSV or Parquet with samples in rows.",
+                most=MOST_CELLS_IN_MEMORY,
+            )
+        )
+
+
+def check_unpacked(size: int, most: int = MOST_UNPACKED_BYTES) -> None:
+    if size > most:
+        raise UserError(
+            _("The file unpacks to more than {most:,} MB, the limit. Save the table as plain CSV.", most=most >> 20)
+        )
+
+
+def cell_too_long() -> UserError:
+    return UserError(
+        _(
+            "A cell is longer than {most:,} characters, the limit. Look for a quotation mark that is never closed.",
+            most=MOST_CELL_CHARACTERS,
+        )
+    )

@@ -1,0 +1,154 @@
+"""What each column is for. A column is set aside only on evidence: arithmetic, or a name with fitting values."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats
+from pcacore.findings import Finding, SetAside, doubt
+from pcacore.ingest import vocabulary as words
+from pcacore.ingest.grid import Grid
+from pcacore.ingest.layout import are_years, is_monotonic, is_whole
+
+MOST_GROUPS = 50
+
+
+@dataclass
+class Roles:
+    """Positions of columns in the table."""
+
+    id: int | None = None
+    variables: list[int] = field(default_factory=list)
+    groups: list[int] = field(default_factory=list)
+    supplementary: list[int] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass
+class Column:
+    """The evidence about one column."""
+
+    body: Grid
+    index: int
+    heading: str
+    is_first: bool
+    has_value_labels: bool
+
+    @cached_property
+    def values(self) -> Floats:
+        numbers = self.body.numbers[:, self.index]
+        return numbers[np.isfinite(numbers)]
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        cells = self.body.column(self.index)
+        return cells.filter(cells != "")
+
+    @cached_property
+    def levels(self) -> int:
+        return self.texts.n_unique()
+
+    def named(self, pattern: re.Pattern[str]) -> bool:
+        return bool(pattern.match(words.plain(self.heading)))
+
+    def mostly(self, pattern: re.Pattern[str]) -> bool:
+        return sum(bool(pattern.match(text)) for text in self.texts[:200]) > 0.8 * min(200, len(self.texts))
+
+    @property
+    def whole(self) -> bool:
+        return is_whole(self.values)
+
+    @property
+    def distinct(self) -> bool:
+        return self.levels > 0.6 * len(self.texts)
+
+    @property
+    def repeats(self) -> bool:
+        return self.levels <= MOST_GROUPS and not self.distinct
+
+    @property
+    def counts(self) -> bool:
+        """Runs 1, 2, 3 or 0, 1, 2; or, in first place, mostly by ones from anywhere, as when rows were deleted."""
+        steps = np.diff(self.values)
+        if not (self.whole and len(steps) >= 3 and is_monotonic(self.values)):
+            return False
+        if (steps == 1).all() and (self.is_first or self.values[0] in (0, 1)):
+            return True
+        return bool(self.is_first and len(steps) >= 7 and np.mean(np.abs(steps) == 1) >= 0.7)
+
+    @property
+    def shuffled_count(self) -> bool:
+        """The row numbers of a table that was sorted afterwards."""
+        return self.is_first and len(self.values) >= 10 and bool((np.diff(np.sort(self.values)) == 1).all())
+
+    @property
+    def padded(self) -> bool:
+        return self.whole and bool(self.texts.str.contains(r"^0\d+$").any())
+
+    @property
+    def centred(self) -> bool:
+        return len(self.values) > 2 and abs(self.values.mean()) < 0.02 * self.values.std()
+
+
+# The rules for columns of numbers, tried in order. A column that meets none is a measurement.
+NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
+    ("year", lambda c: c.named(words.YEAR) and are_years(c.values)),
+    (
+        "date",
+        lambda c: c.named(words.TIME) and len(c.values) > 0 and c.values.min() > 30_000 and (c.whole or c.is_first),
+    ),
+    ("class_code", lambda c: (c.named(words.CLASS) or c.has_value_labels) and c.whole and c.repeats),
+    ("rank", lambda c: c.named(words.RANK) and c.whole),
+    ("identifier", lambda c: c.padded or (c.named(words.IDENTIFIER) and (c.whole or (c.is_first and c.distinct)))),
+    ("serial", lambda c: c.counts or c.shuffled_count),
+    ("serial", lambda c: c.named(words.SERIAL) and c.whole and len(c.values) > 2 and is_monotonic(c.values)),
+    ("serial", lambda c: c.is_first and bool(c.heading) and c.named(words.CLASS) and c.whole),
+    ("saved_score", lambda c: c.named(words.SAVED_SCORE) and (c.centred or c.heading.upper().startswith("FAC"))),
+)
+
+# The rules for columns of text.
+TEXT_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
+    ("date", lambda c: c.mostly(words.DATE)),
+    ("group", lambda c: c.levels > 1 and c.repeats and len(c.texts) > len(c.body.rows) / 2),
+    ("group", lambda c: 1 < c.levels < len(c.texts) and c.levels <= MOST_GROUPS and c.named(words.CLASS)),
+    ("text", lambda c: True),
+)
+
+# Which kind of column best names the samples.
+NAMING_ORDER = ("text", "identifier", "serial", "year", "date")
+
+
+def judge(column: Column, is_text: bool) -> str | None:
+    return next((code for code, rule in (TEXT_RULES if is_text else NUMBER_RULES) if rule(column)), None)
+
+
+def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | None:
+    def merit(index: int) -> tuple[bool, int]:
+        told = columns[index].named(words.IDENTIFIER) and verdicts[index] == "text"
+        return not told, NAMING_ORDER.index(verdicts[index])
+
+    fit = [
+        index
+        for index, code in verdicts.items()
+        if code in NAMING_ORDER
+        and columns[index].distinct
+        and len(columns[index].texts) > len(columns[index].body.rows) / 2
+        and not holds_quantities(columns[index])
+    ]
+    return min(fit, key=merit, default=None)
+
+
+def holds_quantities(column: Column) -> bool:
+    """Text such as "12 mg" or "3.5 ± 0.2": measurements that cannot be analysed as they are written."""
+    return not column.is_first and not column.named(words.IDENTIFIER) and column.mostly(words.QUANTITY)
+
+
+def quantity_doubts(columns: list[Column]) -> list[Finding]:
+    return [
+        doubt("quantities", name=c.heading, example=c.texts[0]) for c in columns if holds_quantities(c) and c.distinct
+    ]
