@@ -1,0 +1,167 @@
+"""Fits a model for each scaling, with its limits, its checks and all that is derived from it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pcacore.analysis import remarks
+from pcacore.analysis.decompose import Decomposition
+from pcacore.analysis.results import MOST_TABLE_CELLS, Exclusion, Fit, Outcome, Samples
+from pcacore.analysis.samples import describe, project_all
+from pcacore.arrays import Floats
+from pcacore.dataset import Dataset
+from pcacore.diagnostics import adequacy, checks, limits, ranking, screen
+from pcacore.diagnostics.themes import theme
+from pcacore.errors import UserError
+from pcacore.i18n import _
+from pcacore.model.model import OUTLIER, Limits, Model, angles
+from pcacore.model.solvers import TABULATED, signs
+from pcacore.model.table import SHORT_SIDE, CentredTable
+from pcacore.model.varimax import varimax
+from pcacore.preprocess import Prepared
+from pcacore.settings import Scaling, Settings
+
+CLOUD_POINTS = 500
+MOST_MATRIX_VARIABLES = 10_000
+
+
+def fit_models(dataset: Dataset, prepared: Prepared, settings: Settings, folder: Path | None) -> Outcome:
+    if dataset.matrix_kind:
+        _refuse_what_needs_samples(dataset, settings)
+    work = Decomposition(dataset, prepared, settings)
+    table = work.table
+    with_matrices = table.p**2 <= MOST_TABLE_CELLS or "all_tables" in settings.export
+    _refuse_oversized(table, settings)
+    subset = checks.checked_variables(table, settings.seed)
+    if with_matrices or table.values is None:
+        correlation = table.correlation[np.ix_(subset, subset)]
+    else:
+        correlation = CentredTable.of(table.rows.with_columns(subset), prepared.moments.select(subset)).correlation
+    fits: list[Fit] = []
+    results = []
+    for scaling in settings.scaling or ():
+        fit = _fit(work, scaling, folder)
+        scores = fit.samples.scores if fit.samples else None
+        found, moments = checks.check_fit(table, fit.model, scores, subset, correlation, fit.complete)
+        results += found
+        fits.append(replace(fit, score_moments=moments, likeness=_likeness(fits[0], fit) if fits else 1.0))
+    fits = [replace(fit, rules=work.rules(fit.model.scaling)) for fit in fits]
+    lead = fits[0]
+    assessable = table.p < table.n and table.p <= (2000 if table.values is None else SHORT_SIDE)
+    adequate, findings = adequacy.assess(table.correlation, table.n, work.variables) if assessable else (None, [])
+    autoscaled = work.spectrum("autoscale").eigenvalues if lead.rules["auto"] is not None else None
+    shown = max(lead.model.k + 5, TABULATED + 5)
+    outcome = Outcome(
+        fits,
+        checks.worst(results),
+        findings,
+        checked_variables=len(subset),
+        noise=None if autoscaled is None else work.noise.first(min(shown, len(autoscaled))),
+        autoscaled_eigenvalues=None if autoscaled is None else autoscaled[:shown],
+        noise_is_permuted=work.noise.permuted,
+        covariance=table.covariance if with_matrices else None,
+        adequacy=adequate,
+        ranking=None
+        if work.directions is None
+        else ranking.rank(lead.model, table.rows.read(), work.directions, lead.rotation, settings.seed),
+        exclusion=_exclusion(work, lead.model),
+    )
+    return replace(outcome, findings=remarks.on_fit(dataset, prepared, settings, outcome) + findings)
+
+
+def _refuse_what_needs_samples(dataset: Dataset, settings: Settings) -> None:
+    needing_samples = {
+        "exclude": settings.exclude,
+        "transform": settings.transform,
+        "ranking": settings.ranking,
+        "components: cv": settings.components == "cv",
+        "scaling": dataset.matrix_kind == "correlation" and settings.scaling not in (None, ["autoscale"]),
+    }
+    for setting in (setting for setting, given in needing_samples.items() if given):
+        raise UserError(
+            _("`{setting}` needs the samples, and the file is only their matrix. Remove it.", setting=setting)
+        )
+
+
+def _refuse_oversized(table: CentredTable, settings: Settings) -> None:
+    if settings.ranking:
+        ranking.check_size(table.n, table.p)
+    if "all_tables" in settings.export and table.p > MOST_MATRIX_VARIABLES:
+        raise UserError(
+            _("`all_tables` takes up to {most:,} variables. Remove it from `export`.", most=MOST_MATRIX_VARIABLES)
+        )
+
+
+def _fit(work: Decomposition, scaling: Scaling, folder: Path | None) -> Fit:
+    model, spectrum = work.model(scaling), work.spectrum(scaling)
+    samples = None
+    if model.has_samples:
+        model, samples = _with_samples(work, model, folder)
+    loadings, is_spectrum = model.loadings[:, : model.k], model.transforms.is_spectrum
+    rotation = None
+    if work.settings.rotation == "varimax" and model.k > 1:
+        rotation = varimax(loadings)
+        rotated = loadings @ rotation
+        rotation *= signs(rotated) if work.directions is None else ranking.facing_up(rotated, work.directions)
+    return Fit(
+        model,
+        samples,
+        solver=spectrum.solver,
+        complete=spectrum.following is None,
+        themes=[theme(column, is_spectrum) for column in loadings.T[:TABULATED]],
+        rotation=rotation,
+        rotated_themes=[] if rotation is None else [theme(c, is_spectrum) for c in (loadings @ rotation).T[:TABULATED]],
+    )
+
+
+def _with_samples(work: Decomposition, model: Model, folder: Path | None) -> tuple[Model, Samples]:
+    table = work.table
+    seen = project_all(model, table.rows, folder)
+    model = replace(_with_limits(work, model, seen.q), cloud=seen.scores.thinned(CLOUD_POINTS).read()[:, :2])
+    status, robust = model.limits.exceeded(seen.t2, seen.q).astype(np.int8), None
+    if table.n >= screen.FEWEST_SAMPLES:
+        t2, q, variance = seen.t2, seen.q, model.total_variance
+        if table.is_ordinary and table.n <= screen.MOST_SAMPLES:
+            fit = screen.robust_fit(table.rows.read(), model.scaling, model.k, work.settings.seed)
+            distances = fit.project(table.rows.read())
+            t2, q, variance = distances.t2, distances.q, fit.total_variance
+            robust = fit, Limits(float(np.median(t2)), max(float(np.median(q)), 1e-10 * variance))
+        status[screen.beyond_jump(t2, q, variance)] = OUTLIER
+    return model, describe(work.dataset, work.prepared, model, seen, status, model.limits, robust)
+
+
+def _with_limits(work: Decomposition, model: Model, q: Floats) -> Model:
+    n, k, alphas = model.n, model.k, (model.alpha, limits.OUTLIER_ALPHA)
+    spectrum = work.spectrum(model.scaling)
+    discarded = np.append(model.eigenvalues[k:], spectrum.following or 0)
+    fitted: float | None = None
+    new: list[float | None] = [None, None]
+    if n >= limits.FEWEST_FOR_Q and discarded.any():
+        if work.settings.limits.q == "jackson_mudholkar":
+            new = [limits.q_jackson_mudholkar(discarded, alpha) for alpha in alphas]
+            fitted = new[0]
+        else:
+            held_out = limits.held_out_q(work.table, model.scaling, model, spectrum)
+            fitted, new = limits.q_box(q, model.alpha), [limits.q_box(held_out, alpha) for alpha in alphas]
+    usual, gross = (Limits(limits.t2_new(n, k, alpha), limit) for alpha, limit in zip(alphas, new, strict=True))
+    own = Limits(limits.t2_fitted(n, k, model.alpha), fitted)
+    return replace(model, limits=own, new_limits=usual, new_outlier_limits=gross)
+
+
+def _likeness(lead: Fit, other: Fit) -> float:
+    if not (lead.samples and other.samples):
+        return float("nan")
+    first, second = (samples.scores.thinned(100_000).read()[:, 0] for samples in (lead.samples, other.samples))
+    return float(abs(first @ second) / (np.linalg.norm(first) * np.linalg.norm(second)))
+
+
+def _exclusion(work: Decomposition, model: Model) -> Exclusion | None:
+    if (rows := work.prepared.excluded_values) is None:
+        return None
+    seen, blank = model.project(rows.copy()), np.where(np.isnan(rows).all(axis=1), np.nan, 0)
+    t2, q = seen.t2 + blank, seen.q + blank
+    if work.prepared.with_excluded is None:
+        return Exclusion(t2, q)
+    full = Decomposition(work.dataset, work.prepared.with_excluded, work.settings).model(model.scaling)
+    return Exclusion(t2, q, full.n, full.k, full.percent[: max(TABULATED, full.k)].tolist(), angles(model, full))

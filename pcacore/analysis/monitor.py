@@ -1,0 +1,74 @@
+"""Judges new samples by published models. Nothing is fitted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pcacore.analysis.remarks import on_limits
+from pcacore.analysis.results import Fit, Outcome, Samples
+from pcacore.analysis.samples import describe, project_all
+from pcacore.arrays import Floats, evenly, ratio
+from pcacore.dataset import Dataset
+from pcacore.diagnostics import checks, drift
+from pcacore.diagnostics.causes import blame, peaks
+from pcacore.findings import MOST_NAMED, Finding, info, warning
+from pcacore.model.model import OUTLIER, Model
+from pcacore.preprocess import Prepared
+
+PROFILE_CELLS = 2_000_000
+MOST_DRIFT_ROWS = 1_000_000
+
+
+def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder: Path | None) -> Outcome:
+    fits, results = [], []
+    for model in models:
+        seen = project_all(model, prepared.values, folder)
+        samples = describe(dataset, prepared, model, seen, model.judge_new(seen.t2, seen.q), model.new_limits)
+        fits.append(Fit(model, samples))
+        results += checks.check_projection(model, prepared.values, seen.scores, seen.q)
+    model, lead = models[0], fits[0].samples
+    assert lead is not None
+    findings = drift.unit_suspects(model, prepared.moments) + _alarms(dataset, prepared, model, lead)
+    findings += _drift(dataset, prepared, model, lead) + on_limits(model.new_limits)
+    profile = _alarm_profile(prepared, model, lead)
+    return Outcome(
+        fits,
+        checks.worst(results),
+        findings,
+        alarm_causes=[] if profile is None else peaks(profile, model.transforms.is_spectrum),
+        alarm_profile=profile,
+    )
+
+
+def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples) -> list[Finding]:
+    """A warning when there is an outlier, or more alarms than chance gives one time in a hundred."""
+    from scipy.special import bdtrc
+
+    limits = (model.new_limits.t2 is not None) + (model.new_limits.q is not None)
+    rate, n = 1 - (1 - model.alpha) ** limits, len(samples.status)
+    count, outliers = int(np.count_nonzero(samples.status)), int(np.count_nonzero(samples.status == OUTLIER))
+    beyond_chance = bool(count and bdtrc(count - 1, n, rate) < 0.01)
+    names = prepared.selection.sample_names(dataset, samples.flagged[:MOST_NAMED])
+    values = {"names": names, "count": count, "outliers": outliers, "total": n, "expected": rate * n}
+    return [(warning if outliers or beyond_chance else info)("alarms", beyond_chance=beyond_chance, **values)]
+
+
+def _drift(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples) -> list[Finding]:
+    skipped = max(0, samples.scores.n - MOST_DRIFT_ROWS)
+    if (run := drift.find_drift(model, samples.scores.read(slice(skipped, None)))) is None:
+        return []
+    kind, component, start, stop, size = run
+    first, last = prepared.selection.sample_names(dataset, skipped + np.array([start, stop - 1]))
+    return [warning("drift", kind=kind, component=component + 1, first=first, last=last, count=stop - start, size=size)]
+
+
+def _alarm_profile(prepared: Prepared, model: Model, samples: Samples) -> Floats | None:
+    """Each variable's share of the blame, averaged over the alarms, of which the gross ones are the real ones."""
+    rows = np.flatnonzero(samples.status == samples.status.max()) if samples.status.any() else samples.flagged
+    if not len(rows):
+        return None
+    rows = rows[evenly(len(rows), max(20, PROFILE_CELLS // prepared.values.p))]
+    weights = blame(model, prepared.values.take(rows), model.new_limits)[0] ** 2
+    profile: Floats = ratio(weights, weights.sum(axis=1, keepdims=True)).mean(axis=0)
+    return profile

@@ -1,0 +1,159 @@
+"""What an analysis yields. Exports and reports are drawn from these and compute no statistic of their own."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats, Ints
+from pcacore.dataset import Dataset
+from pcacore.diagnostics.adequacy import Adequacy
+from pcacore.diagnostics.causes import Band, Explanation
+from pcacore.diagnostics.checks import Check, ScoreMoments
+from pcacore.diagnostics.groups import Grouping
+from pcacore.diagnostics.ranking import Ranking
+from pcacore.diagnostics.themes import Theme
+from pcacore.findings import Finding, SetAside
+from pcacore.matrix import Matrix
+from pcacore.model.model import Limits, Model
+from pcacore.preprocess import Prepared
+from pcacore.settings import Settings
+
+MOST_TABLE_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The samples as one model sees them."""
+
+    scores: Matrix
+    t2: Floats
+    q: Floats
+    status: Ints
+    limits: Limits
+    flagged: Ints  # the rows that stand out most, the worst first
+    explanations: list[Explanation]  # of the flagged rows
+    worst_rebuilt: Ints  # by the first component alone
+    groups: dict[str, Grouping] = field(default_factory=dict)
+    supplementary: dict[str, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: Model
+    samples: Samples | None  # None when the input was a matrix
+    solver: str = ""
+    complete: bool = True  # whether every eigenvalue was computed
+    rules: dict[str, int | None] = field(default_factory=dict)  # None where a large table leaves a count open
+    themes: list[Theme] = field(default_factory=list)
+    rotation: Floats | None = None
+    rotated_themes: list[Theme] = field(default_factory=list)
+    score_moments: ScoreMoments | None = None
+    likeness: float = 1.0  # |r| between its PC1 scores and the leading model's
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """The leading model had nobody been excluded, and the excluded samples as the real one sees them."""
+
+    t2: Floats
+    q: Floats
+    n: int | None = None  # None when they cannot be analysed with the others
+    k: int = 0
+    percent: list[float] = field(default_factory=list)
+    angles: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    fits: list[Fit]
+    checks: list[Check]
+    findings: list[Finding]
+    checked_variables: int = 0
+    noise: Floats | None = None  # thresholds for the autoscaled eigenvalues
+    autoscaled_eigenvalues: Floats | None = None
+    noise_is_permuted: bool = False
+    covariance: Floats | None = None
+    adequacy: Adequacy | None = None
+    ranking: Ranking | None = None
+    exclusion: Exclusion | None = None
+    alarm_causes: list[Band] = field(default_factory=list)  # over all the alarms of a monitoring run
+    alarm_profile: Floats | None = None
+
+
+@dataclass(frozen=True)
+class Results:
+    settings: Settings  # with every default filled in
+    dataset: Dataset
+    prepared: Prepared
+    outcome: Outcome
+
+    @property
+    def lead(self) -> Fit:
+        return self.outcome.fits[0]
+
+    @property
+    def is_monitoring(self) -> bool:
+        return self.settings.model is not None
+
+    @property
+    def n(self) -> int:
+        return self.dataset.matrix_n or self.prepared.values.n
+
+    @property
+    def variables(self) -> list[str]:
+        return self.lead.model.variables
+
+    @property
+    def findings(self) -> list[Finding]:
+        found = self.dataset.findings + self.prepared.selection.findings + self.outcome.findings
+        return sorted(found, key=lambda finding: finding.severity != "warning")
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        return self.dataset.set_aside + self.prepared.selection.set_aside
+
+    @cached_property
+    def sample_names(self) -> pl.Series:
+        return analysed(self.dataset.samples, self.prepared)
+
+    @cached_property
+    def groups(self) -> dict[str, pl.Series]:
+        return {name: analysed(cells, self.prepared) for name, cells in self.dataset.groups.items()}
+
+    @cached_property
+    def filled_cells(self) -> Ints:
+        """Row and column, in the analysed table, of each cell that was a gap."""
+        selection = self.prepared.selection
+        rows, columns = selection.filled[np.isin(selection.filled[:, 1], selection.columns)].T
+        return np.column_stack(
+            [rows - np.searchsorted(selection.dropped_rows, rows), np.searchsorted(selection.columns, columns)]
+        )
+
+    @cached_property
+    def missing_cells(self) -> Ints:
+        """How many gaps each analysed sample had; empty when none had any."""
+        selection = self.prepared.selection
+        rows = selection.filled[:, 0]
+        return np.bincount(rows - np.searchsorted(selection.dropped_rows, rows), minlength=self.n if len(rows) else 0)
+
+    @property
+    def axis(self) -> Floats | None:
+        return None if self.dataset.axis is None else self.dataset.axis[self.prepared.selection.columns]
+
+    @property
+    def correlation(self) -> Floats | None:
+        if (covariance := self.outcome.covariance) is None:
+            return None
+        return np.clip(covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance))), -1, 1)
+
+    def names(self, rows: Ints) -> list[str]:
+        return self.prepared.selection.sample_names(self.dataset, rows)
+
+
+def analysed(cells: pl.Series, prepared: Prepared) -> pl.Series:
+    """The entries of a dataset's column that belong to analysed samples."""
+    keep = np.ones(len(cells), dtype=bool)
+    keep[prepared.selection.dropped_rows] = False
+    return cells if keep.all() else cells.filter(keep)

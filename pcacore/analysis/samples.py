@@ -1,0 +1,85 @@
+"""Projects the samples on a model and describes those that stand out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pcacore.analysis.results import Samples, analysed
+from pcacore.arrays import Floats, Ints, largest
+from pcacore.dataset import Dataset
+from pcacore.diagnostics import groups
+from pcacore.diagnostics.causes import explain
+from pcacore.matrix import Matrix, MatrixWriter
+from pcacore.model.model import OUTLIER, Limits, Model, Subspace
+from pcacore.preprocess import Prepared
+
+MOST_EXPLAINED = 20
+
+
+@dataclass(frozen=True)
+class Projected:
+    scores: Matrix
+    t2: Floats
+    q: Floats
+    worst_rebuilt: Ints
+
+
+def project_all(model: Model, values: Matrix, folder: Path | None) -> Projected:
+    t2, q, beyond_first = np.empty(values.n), np.empty(values.n), np.empty(values.n)
+
+    def project(block: Floats, span: slice) -> Floats:
+        seen = model.project(block)
+        later = seen.scores[:, 1 : model.k]
+        t2[span], q[span], beyond_first[span] = seen.t2, seen.q, seen.q + np.einsum("ij,ij->i", later, later)
+        return seen.scores
+
+    writer = MatrixWriter(folder, f"scores_{model.scaling}", model.eigenvectors.shape[1])
+    for scores in values.map(project):
+        writer.append(scores)
+    # With nothing left over, the residuals are rounding errors.
+    q[q < 1e-24 * (model.total_variance + float(((model.mean / model.scale) ** 2).sum()) * 1e-6)] = 0
+    worst = largest(beyond_first, 1 if values.n < 6 else 2 if values.n < 20 else 3)
+    return Projected(writer.finish(), t2, q, worst[beyond_first[worst] > 1e-12 * model.total_variance])
+
+
+def describe(
+    dataset: Dataset,
+    prepared: Prepared,
+    model: Model,
+    seen: Projected,
+    status: Ints,
+    limits: Limits,
+    robust: tuple[Subspace, Limits] | None = None,
+) -> Samples:
+    """An outlier has pulled the model towards itself, so it is explained by the robust fit where there is one."""
+    rows = np.flatnonzero(status)
+    excess = np.maximum(seen.t2[rows] / (limits.t2 or np.inf), seen.q[rows] / (limits.q or np.inf))
+    outlying = status[rows] == OUTLIER
+    outliers, others = (rows[part][largest(excess[part], MOST_EXPLAINED)] for part in (outlying, ~outlying))
+    others = others[: MOST_EXPLAINED - len(outliers)]
+    explanations = [
+        explanation
+        for chosen, (fit, yardstick) in ((outliers, robust or (model, limits)), (others, (model, limits)))
+        if len(chosen)
+        for explanation in explain(fit, prepared.values.take(chosen), yardstick, model.transforms.is_spectrum)
+    ]
+    return Samples(
+        seen.scores,
+        seen.t2,
+        seen.q,
+        status,
+        limits,
+        np.concatenate([outliers, others]),
+        explanations,
+        seen.worst_rebuilt,
+        {
+            name: groups.describe_groups(analysed(cells, prepared), seen.scores)
+            for name, cells in dataset.groups.items()
+        },
+        {
+            name: groups.correlations(analysed(pl.Series(values), prepared).to_numpy(), seen.scores)
+            for name, values in dataset.supplementary.items()
+        },
+    )

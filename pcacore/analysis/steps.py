@@ -1,0 +1,93 @@
+"""The three steps that compute. The workflow's rules, recomputation and the Python API all call these."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pcacore.analysis.fit import fit_models
+from pcacore.analysis.monitor import judge
+from pcacore.analysis.results import Outcome, Results
+from pcacore.dataset import Dataset
+from pcacore.errors import UserError, VerificationError, concerning
+from pcacore.i18n import _, speaking
+from pcacore.ingest import Source, read_dataset
+from pcacore.model.model import Model
+from pcacore.parallel import repeatable
+from pcacore.preprocess import Prepared, prepare, prepare_new
+from pcacore.settings import Scaling, Settings
+
+
+@dataclass(frozen=True)
+class Steps:
+    settings: Settings
+    models: Sequence[Model] = ()  # to judge by, instead of fitting
+
+    @classmethod
+    def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
+        """A code such as -999, or "<0.01", must mean in new samples what it meant in the model's."""
+        inherited = {
+            key: getattr(fitted_with.read, key) for key in {"missing", "below_limit"} - settings.read.model_fields_set
+        }
+        return cls(settings.model_copy(update={"read": settings.read.model_copy(update=inherited)}), models)
+
+    def ingest(self, sources: Sequence[Source], folder: Path | None) -> Dataset:
+        if self.models and not self.models[0].has_samples:
+            raise UserError(_("A model fitted to a matrix has no means or limits, so it cannot judge samples."))
+        with repeatable():
+            return read_dataset(
+                sources, self.settings, folder, self.models[0].transforms.inputs if self.models else None
+            )
+
+    def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
+        with _working_on(dataset):
+            if self.models:
+                return prepare_new(dataset, self.settings, self.models[0], folder)
+            return prepare(dataset, self.settings, folder)
+
+    def eigen(self, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Outcome:
+        with _working_on(dataset):
+            if self.models:
+                outcome = judge(dataset, prepared, self.models, folder)
+            else:
+                outcome = fit_models(dataset, prepared, self.resolved(dataset), folder)
+            for check in (check for check in outcome.checks if not check.passed):
+                raise VerificationError(
+                    _(
+                        "The numerical check “{name}” failed, with an error of {error:.1e} against a tolerance of "
+                        "{tolerance:.1e}, so nothing is published. Look for values of extreme size.",
+                        name=check.name,
+                        error=check.error,
+                        tolerance=check.tolerance,
+                    )
+                )
+        return outcome
+
+    def resolved(self, dataset: Dataset) -> Settings:
+        """With the defaults that depend on the table filled in."""
+        filled: dict[str, object] = {"language": dataset.language}
+        if not self.settings.model:
+            filled |= {"scaling": self.settings.scaling or _usual_scalings(dataset), "components": self.settings.rule}
+        return self.settings.model_copy(update=filled)
+
+    def results(self, dataset: Dataset, prepared: Prepared, outcome: Outcome) -> Results:
+        return Results(self.resolved(dataset), dataset, prepared, outcome)
+
+    def run(self, sources: Sequence[Source], folder: Path | None = None) -> Results:
+        dataset = self.ingest(sources, folder)
+        prepared = self.preprocess(dataset, folder)
+        return self.results(dataset, prepared, self.eigen(dataset, prepared, folder))
+
+
+def _usual_scalings(dataset: Dataset) -> list[Scaling]:
+    if dataset.matrix_kind == "correlation":
+        return ["autoscale"]
+    # A spectrum has one unit, and autoscaling would magnify the noise between its peaks.
+    return ["autoscale", "center"] if dataset.axis is None else ["center", "autoscale"]
+
+
+@contextmanager
+def _working_on(dataset: Dataset) -> Iterator[None]:
+    with repeatable(), speaking(dataset.language), concerning(dataset.parts[0].file):
+        yield

@@ -1,0 +1,1 @@
+"""What a fit means and how far it can be trusted."""

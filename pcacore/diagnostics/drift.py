@@ -1,0 +1,57 @@
+"""Patterns across new samples that no single sample shows."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri
+
+from pcacore.arrays import Floats, largest
+from pcacore.findings import MOST_NAMED, Finding, warning
+from pcacore.model.model import Model
+from pcacore.model.moments import Moments
+
+CHANCE = 0.01  # of a false finding, over all components and starting points together
+SHORTEST_RUN = 6
+FAR_OFF = 6  # standard deviations
+
+
+def find_drift(model: Model, scores: Floats) -> tuple[str, int, int, int, float] | None:
+    """The clearest run that stays on one side of a component or climbs along it: kind, component, start, stop, size."""
+    z = scores[:, : model.k] / np.sqrt(model.eigenvalues[: model.k])
+    chance = CHANCE / (2 * z.size)
+    found = []
+    for component, values in enumerate(z.T):
+        starts, stops = _runs(np.sign(values))
+        means = np.add.reduceat(values, starts) / (stops - starts)
+        # The model's own mean is uncertain too.
+        evidence = np.abs(means) / np.sqrt(1 / (stops - starts) + 1 / model.n) * (stops - starts >= SHORTEST_RUN)
+        best = int(evidence.argmax())
+        if evidence[best] > -ndtri(chance / 2):
+            found.append((evidence[best], "shift", component, starts[best], stops[best], means[best]))
+        if len(values) >= SHORTEST_RUN:
+            starts, stops = _runs(np.sign(np.diff(values)))
+            best = int((stops - starts).argmax())
+            start, stop = starts[best], stops[best] + 1
+            if math.lgamma(stop - start + 1) > -math.log(chance) and values[start] != values[stop - 1]:
+                found.append((np.inf, "trend", component, start, stop, values[stop - 1] - values[start]))
+    if not found:
+        return None
+    _, kind, component, start, stop, size = max(found, key=lambda run: run[0])
+    return kind, component, int(start), int(stop), float(size)
+
+
+def unit_suspects(model: Model, new: Moments) -> list[Finding]:
+    """Variables far off on the same side in every new sample."""
+    sd = np.sqrt(model.variances) * model.scale
+    distance = np.where(new.count > 0, np.maximum(new.low - model.mean, model.mean - new.high) / sd, 0)
+    if not (count := int((distance > FAR_OFF).sum())):
+        return []
+    worst = largest(np.maximum(distance, 0), min(count, MOST_NAMED))
+    names = [model.variables[index] for index in worst]
+    example = {"now": float(new.mean[worst[0]]), "usual": float(model.mean[worst[0]])}
+    return [warning("unit_suspect", names=names, count=count, **example)]
+
+
+def _runs(sides: Floats) -> tuple[np.ndarray, np.ndarray]:
+    edges = np.flatnonzero(np.diff(sides)) + 1
+    return np.concatenate([[0], edges]), np.concatenate([edges, [len(sides)]])

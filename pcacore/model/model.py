@@ -1,0 +1,131 @@
+"""A fitted model, and the one projection that fitted, excluded and new samples all go through."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from pcacore.arrays import Floats, Ints, ratio
+from pcacore.model.transforms import Transforms
+from pcacore.settings import Scaling
+
+Status = Literal["ok", "extreme", "outlier"]
+STATUSES: tuple[Status, ...] = ("ok", "extreme", "outlier")
+OK, EXTREME, OUTLIER = range(3)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """None where a limit degenerates."""
+
+    t2: float | None = None
+    q: float | None = None
+
+    def exceeded(self, t2: Floats, q: Floats) -> np.ndarray:
+        return (t2 > (self.t2 or np.inf)) | (q > (self.q or np.inf))
+
+
+@dataclass(frozen=True)
+class Projection:
+    scores: Floats
+    t2: Floats
+    q: Floats
+    residuals: Floats
+
+
+@dataclass(frozen=True)
+class Subspace:
+    """Where the samples lie: k directions about a centre, in scaled units."""
+
+    mean: Floats
+    scale: Floats
+    variances: Floats  # of the scaled variables
+    eigenvalues: Floats
+    eigenvectors: Floats  # may hold more than k
+    k: int
+
+    @property
+    def total_variance(self) -> float:
+        return float(self.variances.sum())
+
+    @property
+    def loadings(self) -> Floats:
+        return self.eigenvectors * np.sqrt(self.eigenvalues[: self.eigenvectors.shape[1]])
+
+    @property
+    def percent(self) -> Floats:
+        return 100 * self.eigenvalues / self.total_variance
+
+    def rebuilt_share(self, components: int) -> Floats:
+        """The share of each variable's variance that the leading components rebuild."""
+        return np.minimum(1, ratio((self.loadings[:, :components] ** 2).sum(axis=1), self.variances))
+
+    @property
+    def usual_residual(self) -> Floats:
+        return np.sqrt(self.variances * np.maximum(1 - self.rebuilt_share(self.k), 1e-12))
+
+    def scaled(self, block: Floats) -> Floats:
+        """In place. A missing cell becomes what the row's other cells lead one to expect."""
+        block -= self.mean
+        block /= self.scale
+        if len(incomplete := np.flatnonzero(np.isnan(block @ np.ones(block.shape[1])))):
+            block[incomplete] = self._completed(block[incomplete])
+        return block
+
+    def project(self, block: Floats) -> Projection:
+        """Overwrites the block with the residuals."""
+        z = self.scaled(block)
+        scores = z @ self.eigenvectors
+        retained, directions = scores[:, : self.k], np.ascontiguousarray(self.eigenvectors[:, : self.k].T)
+        # A few rows at a time, so that the rebuilt values never leave the processor's cache.
+        height = max(4, 50_000 // z.shape[1])
+        for start in range(0, len(z), height):
+            z[start : start + height] -= retained[start : start + height] @ directions
+        return Projection(scores, retained**2 @ (1 / self.eigenvalues[: self.k]), np.einsum("ij,ij->i", z, z), z)
+
+    def _completed(self, z: Floats) -> Floats:
+        """The expected values under probabilistic PCA, which shrinks weak components instead of trusting them."""
+        eigenvalues, (p, k) = self.eigenvalues[: self.k], (len(self.mean), self.k)
+        noise = max((self.total_variance - eigenvalues.sum()) / max(1, p - k), 1e-9 * eigenvalues[-1])
+        weights = self.eigenvectors[:, :k] * np.sqrt(np.maximum(eigenvalues - noise, 0))
+        gaps = np.isnan(z)
+        normal = np.tile(weights.T @ weights + noise * np.eye(k), (len(z), 1, 1))
+        for a in range(k):
+            normal[:, a] -= gaps @ (weights * weights[:, [a]])
+        factors = np.linalg.solve(normal, (np.where(gaps, 0, z) @ weights)[..., None])[..., 0]
+        return np.where(gaps, factors @ weights.T, z)
+
+
+@dataclass(frozen=True)
+class Model(Subspace):
+    """All that is needed to project and judge new samples."""
+
+    scaling: Scaling
+    variables: list[str]
+    transforms: Transforms
+    n: int
+    alpha: float
+    limits: Limits  # for the fitted samples
+    new_limits: Limits
+    new_outlier_limits: Limits
+    cloud: Floats  # some fitted samples' first two scores, to draw new samples against
+    has_samples: bool = True
+
+    @property
+    def columns(self) -> Ints:
+        """Where the model's variables stand among the transforms' inputs."""
+        position = {name: index for index, name in enumerate(self.transforms.inputs)}
+        return np.array([position[name] for name in self.variables])
+
+    def judge_new(self, t2: Floats, q: Floats) -> Ints:
+        extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)
+        return np.where(outlier, OUTLIER, extreme).astype(np.int8)
+
+
+def angles(first: Model, second: Model) -> list[float]:
+    """Degrees between like-numbered retained components, over the variables that both models have."""
+    _, ours, theirs = np.intersect1d(first.variables, second.variables, return_indices=True)
+    count = min(max(first.k, second.k), first.eigenvectors.shape[1], second.eigenvectors.shape[1])
+    a, b = first.eigenvectors[ours, :count], second.eigenvectors[theirs, :count]
+    cosines = ratio(np.abs((a * b).sum(axis=0)), np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0))
+    return [float(angle) for angle in np.degrees(np.arccos(np.minimum(cosines, 1)))] if len(ours) > 1 else []

@@ -1,0 +1,18 @@
+"""A plain fit of some rows, for the methods that fit again and again."""
+
+import numpy as np
+
+from pcacore.arrays import Floats
+from pcacore.model.model import Subspace
+from pcacore.model.moments import Moments, scale_for
+from pcacore.model.solvers import leading
+from pcacore.settings import Scaling
+
+
+def refit(rows: Floats, scaling: Scaling, k: int, spread: Floats | None = None) -> Subspace:
+    """Means and scales are fitted afresh too, unless a spread to scale by is given."""
+    moments = Moments.of_block(rows.copy())
+    sd = np.where(moments.constant, 0, moments.sd)
+    scale = scale_for(scaling, sd if spread is None else spread)
+    eigenvalues, vectors = leading((rows - moments.mean) / scale, k)
+    return Subspace(moments.mean, scale, (sd / scale) ** 2, eigenvalues, vectors, len(eigenvalues))

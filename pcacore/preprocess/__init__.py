@@ -1,0 +1,6 @@
+"""Exclusions, missing values, transforms and constant columns: from a Dataset to a table that can be decomposed."""
+
+from pcacore.preprocess.prepare import prepare, prepare_new
+from pcacore.preprocess.selection import Prepared
+
+__all__ = ["Prepared", "prepare", "prepare_new"]

@@ -1,0 +1,47 @@
+"""Regularised iterative PCA (Josse and Husson): fit, fill the gaps from the fit, and repeat."""
+
+from pathlib import Path
+
+import numpy as np
+
+from pcacore.arrays import Floats
+from pcacore.matrix import Matrix
+from pcacore.model.model import Subspace
+from pcacore.model.moments import Moments
+from pcacore.model.noise import NoiseThresholds
+from pcacore.model.refit import refit
+from pcacore.model.table import CentredTable
+from pcacore.preprocess.selection import Selection
+
+# A larger table is filled from a fit of evenly spaced rows.
+MOST_FITTED_CELLS = 4_000_000
+MOST_FITTED_SIDE = 500
+MOST_ROUNDS = 200
+TOLERANCE = 1e-4  # of a standard deviation
+
+
+def impute(selection: Selection, components: int | None, seed: int, folder: Path | None) -> Selection:
+    values = selection.values
+    most = max(50, MOST_FITTED_CELLS // values.p)
+    rows = values.thinned(most if values.p <= MOST_FITTED_SIDE else min(most, MOST_FITTED_SIDE)).read()
+    gaps = np.isnan(rows)
+    rows = np.where(gaps, Moments.of(values).mean, rows)
+    # Every scaling is filled from the autoscaled fit, so that all models describe the same table.
+    if components is None:
+        eigenvalues = refit(rows, "autoscale", min(rows.shape)).eigenvalues
+        components = NoiseThresholds(CentredTable.of(Matrix.of(rows)), seed).exceeded(eigenvalues)
+    k = max(1, min(components, values.p - 1, len(rows) - 2))
+    for _ in range(MOST_ROUNDS):
+        fit = refit(rows, "autoscale", k)
+        if not fit.k:
+            return selection  # every variable is constant, which the next step reports
+        filled = _filled(np.where(gaps, np.nan, rows), fit)
+        change, rows = np.abs((filled - rows) / fit.scale).max(), filled
+        if change < TOLERANCE:
+            break
+    return selection.rewritten(lambda block, _: _filled(block, fit), folder, "imputed")
+
+
+def _filled(block: Floats, fit: Subspace) -> Floats:
+    expected = fit.scaled(block.copy()) * np.where(fit.variances > 0, fit.scale, 0) + fit.mean
+    return np.where(np.isnan(block), expected, block)

@@ -1,0 +1,127 @@
+"""Finds the missing values, and drops or fills them as the settings say."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from pcacore.arrays import Floats, Ints, largest
+from pcacore.dataset import Dataset
+from pcacore.errors import UserError
+from pcacore.findings import MOST_NAMED, warning
+from pcacore.i18n import _, listing
+from pcacore.matrix import Matrix
+from pcacore.model.moments import Moments
+from pcacore.preprocess.patterns import telling_gaps
+from pcacore.preprocess.selection import Selection
+
+
+@dataclass(frozen=True)
+class Survey:
+    """One pass that finds the gaps and, in case the incomplete rows are dropped, describes the others."""
+
+    complete: Moments
+    observed: Moments
+    incomplete_rows: Ints
+    gaps: Floats  # in each column
+
+    @staticmethod
+    def of(values: Matrix) -> "Survey":
+        def look(block: Floats, span: slice) -> tuple[Moments, Moments | None, Ints]:
+            gappy = np.isnan(block @ np.ones(block.shape[1]))
+            rows = span.start + np.flatnonzero(gappy)
+            if not len(rows):
+                return Moments.of_block(block), None, rows
+            return Moments.of_block(block.compress(~gappy, axis=0)), Moments.of_block(block[gappy]), rows
+
+        complete = partial = Moments.of_block(np.empty((0, values.p)))
+        incomplete = []
+        for whole, gappy, rows in values.map(look):
+            complete, partial = complete.merge(whole), partial.merge(gappy) if gappy else partial
+            incomplete.append(rows)
+        observed = complete.merge(partial)
+        return Survey(complete, observed, np.concatenate(incomplete), values.n - observed.count)
+
+
+def handle_missing(
+    dataset: Dataset, selection: Selection, policy: str, folder: Path | None
+) -> tuple[Selection, Moments | None]:
+    """Also returns the moments of what is left, when the survey has them. Gaps to impute stay, marked."""
+    survey = Survey.of(selection.values)
+    if len(empty := np.flatnonzero(survey.observed.count == 0)):
+        selection = selection.without_columns(dataset, empty, "empty")
+        require_size(selection)
+        survey = Survey.of(selection.values)
+    rows, columns = survey.incomplete_rows, np.flatnonzero(survey.gaps)
+    if not len(rows):
+        return selection, survey.complete
+    n, p, cells = selection.values.n, selection.values.p, int(survey.gaps.sum())
+    worst = selection.variable_names(dataset, largest(survey.gaps, min(MOST_NAMED, len(columns))))
+    if policy != "half_minimum":
+        selection = selection.noting(*telling_gaps(dataset, selection, survey.observed))
+    if policy == "auto" and min(len(rows) / n, len(columns) / p) <= 0.5:
+        policy = "drop_samples" if len(rows) <= n / 2 else "drop_variables"
+
+    if policy == "drop_samples":
+        names = selection.sample_names(dataset, rows[:MOST_NAMED])
+        finding = warning("dropped_samples", names=names, count=len(rows), total=n, variables=worst, gappy=len(columns))
+        return selection.without_rows(dataset, rows, "incomplete").noting(finding), survey.complete
+    if policy == "drop_variables":
+        finding = warning("dropped_variables", names=worst, count=len(columns), total=p)
+        moments = survey.observed.select(np.flatnonzero(survey.gaps == 0))
+        return selection.without_columns(dataset, columns, "incomplete").noting(finding), moments
+    if policy in ("impute", "half_minimum"):
+        selection = _without_empty_rows(dataset, selection).with_gaps_marked()
+        count = len(selection.filled)
+        selection = selection.noting(
+            warning("filled_cells", how=policy, count=count, total=n * p, names=worst, gappy=len(columns))
+        )
+        return (selection if policy == "impute" else _half_minimum(dataset, selection, survey, folder)), None
+    first = dataset.place(
+        int(selection.in_dataset(rows[:1])[0]), selection.columns[np.argmax(np.isnan(selection.values.take(rows[:1])))]
+    )
+    raise UserError(
+        _(
+            "{cells:,} values are missing, in {rows:,} of {n:,} samples and {columns:,} of {p:,} variables; the first "
+            "is in {place}. Fill them in, or set `missing` to impute, half_minimum, drop_samples or drop_variables.",
+            cells=cells,
+            rows=len(rows),
+            n=n,
+            columns=len(columns),
+            p=p,
+            place=first,
+        )
+    )
+
+
+def require_size(selection: Selection, samples: int = 3) -> None:
+    if selection.values.n >= samples and selection.values.p >= 2:
+        return
+    problem = _(
+        "An analysis needs {samples} samples and 2 variables that vary; this one has {n:,} and {p:,}.",
+        samples=samples,
+        n=selection.values.n,
+        p=selection.values.p,
+    )
+    lost = [name for aside in selection.set_aside for name in aside.names]
+    cause = _(
+        "Left out as excluded, incomplete or constant: {names}. See `exclude` and `missing`.", names=listing(lost)
+    )
+    raise UserError(f"{problem} {cause if lost else _('Add more, or see how it is read with `pcacore inspect`.')}")
+
+
+def _without_empty_rows(dataset: Dataset, selection: Selection) -> Selection:
+    found = selection.values.map(lambda block, span: span.start + np.flatnonzero(np.isnan(block).all(axis=1)))
+    return selection.without_rows(dataset, np.concatenate(list(found)), "empty")
+
+
+def _half_minimum(dataset: Dataset, selection: Selection, survey: Survey, folder: Path | None) -> Selection:
+    low = survey.observed.low
+    if len(negative := np.flatnonzero((low < 0) & (survey.gaps > 0))):
+        raise UserError(
+            _(
+                "`half_minimum` is for amounts, but there are negative values in {names}. Use `missing: impute`.",
+                names=listing(selection.variable_names(dataset, negative)),
+            )
+        )
+    return selection.rewritten(lambda block, _span: np.where(np.isnan(block), low / 2, block), folder, "halved")

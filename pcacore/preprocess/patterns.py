@@ -1,0 +1,56 @@
+"""Signs that values are not missing at random, in which case dropping or imputing them biases the result."""
+
+import numpy as np
+
+from pcacore.arrays import Floats, Ints, evenly, largest, ratio
+from pcacore.dataset import Dataset
+from pcacore.findings import MOST_NAMED, Finding, warning
+from pcacore.model.moments import Moments
+from pcacore.preprocess.selection import Selection
+
+EVIDENCE_CELLS = 1_000_000
+
+
+def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> list[Finding]:
+    share = 1 - observed.count / selection.values.n
+
+    def finding(pattern: str, columns: Ints, **values: str) -> list[Finding]:
+        names = selection.variable_names(dataset, columns[largest(share[columns], MOST_NAMED)])
+        return [warning("not_missing_at_random", pattern=pattern, names=names, count=len(columns), **values)]
+
+    if len(below := np.flatnonzero((dataset.below_limit[selection.columns] > 0) & (share > 0))):
+        return finding("below_limit", below)
+    if _weak_signals_are_lost(share, observed):
+        return finding("weak_signal", np.flatnonzero(share))
+    rows = evenly(selection.values.n, max(200, EVIDENCE_CELLS // selection.values.p))
+    for name, levels in dataset.groups.items():
+        codes = levels.gather(selection.in_dataset(rows)).rank("dense").to_numpy() - 1
+        gaps = np.isnan(selection.values.with_rows(rows).with_columns(np.flatnonzero(share)).read())
+        if len(following := np.flatnonzero(share)[_follow_groups(gaps.astype(np.float64), codes)]):
+            return finding("group", following, group=name)
+    return []
+
+
+def _weak_signals_are_lost(share: Floats, observed: Moments) -> bool:
+    """Among many amounts, those with gaps rank clearly lower than those without (Mann-Whitney)."""
+    gappy = share > 0
+    some, others = int(gappy.sum()), int((~gappy).sum())
+    if min(some, others) < 5 or (observed.low < 0).any():
+        return False
+    ranks = np.argsort(np.argsort(observed.mean)) + 1
+    excess = ranks[gappy].sum() - some * (len(ranks) + 1) / 2
+    return bool(excess < -3.1 * np.sqrt(some * others * (len(ranks) + 1) / 12))
+
+
+def _follow_groups(gaps: Floats, codes: Ints) -> Ints:
+    """Chi-squared test of gaps against groups, at 1% over all the variables together."""
+    from scipy.special import chdtrc
+
+    sizes = np.bincount(codes)
+    if not 1 < len(sizes) <= len(codes) / 3:
+        return np.empty(0, dtype=int)
+    counts = np.zeros((len(sizes), gaps.shape[1]))
+    np.add.at(counts, codes, gaps)
+    rate = gaps.mean(axis=0)
+    statistic = ratio((counts - np.outer(sizes, rate)) ** 2, np.outer(sizes, rate * (1 - rate))).sum(axis=0)
+    return np.flatnonzero((chdtrc(len(sizes) - 1, statistic) < 0.01 / gaps.shape[1]) & (gaps.sum(axis=0) >= 4))

@@ -1,0 +1,113 @@
+"""The order of the preprocessing steps, for a fit and for new samples."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pcacore.arrays import Floats, Ints
+from pcacore.dataset import Dataset
+from pcacore.errors import UserError, suggestion
+from pcacore.findings import MOST_NAMED, warning
+from pcacore.i18n import _, listing, paragraph
+from pcacore.model.model import Model
+from pcacore.model.moments import Moments
+from pcacore.model.transforms import Inapplicable, Transforms
+from pcacore.preprocess.impute import impute
+from pcacore.preprocess.missing import handle_missing, require_size
+from pcacore.preprocess.selection import Prepared, Selection
+from pcacore.preprocess.transform import applying, fit_transforms
+from pcacore.settings import Settings
+
+
+def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepared:
+    if dataset.matrix_kind:
+        return _matrix_as_given(dataset)
+    prepared = _prepare(dataset, _without_excluded(dataset, settings), settings, folder)
+    if settings.exclude:
+        prepared = replace(prepared, excluded_values=_excluded_values(dataset, settings, prepared))
+        if folder:
+            (folder := folder / "with_excluded").mkdir()
+        # A sample may be excluded just because it cannot be analysed.
+        with suppress(UserError):
+            prepared = replace(prepared, with_excluded=_prepare(dataset, Selection.whole(dataset), settings, folder))
+    return prepared
+
+
+def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path | None) -> Prepared:
+    """Nothing is learnt from new samples and none is dropped: their gaps stay, for the projection to bridge."""
+    selection = _without_excluded(dataset, settings)
+    require_size(selection, samples=1)
+    selection = selection.with_gaps_marked()
+    rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
+    if len(hopeless := rows[gaps > selection.values.p / 2]):
+        raise UserError(
+            _(
+                "More than half the values are missing in {names}, too many to judge by. "
+                "Fill them in, or list them under `exclude`.",
+                names=listing(dataset.samples.gather(hopeless[:MOST_NAMED]).to_list(), len(hopeless)),
+            )
+        )
+    if len(rows):
+        names = dataset.samples.gather(rows[:MOST_NAMED]).to_list()
+        selection = selection.noting(warning("incomplete_samples", names=names, count=len(rows), cells=int(gaps.sum())))
+    if model.transforms.steps:
+        selection = selection.rewritten(applying(model.transforms, dataset, selection), folder, "transformed")
+    selection = selection.without_columns(dataset, np.delete(selection.columns, model.columns), "not_in_model")
+    return Prepared(selection, Moments.of(selection.values), model.transforms)
+
+
+def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
+    require_size(selection)
+    selection, moments = handle_missing(dataset, selection, settings.missing, folder)
+    require_size(selection)
+    transforms = fit_transforms(dataset, selection, settings, moments)
+    if transforms.steps:
+        selection, moments = selection.rewritten(applying(transforms, dataset, selection), folder, "transformed"), None
+    if settings.missing == "impute" and len(selection.filled):
+        given = settings.components if isinstance(settings.components, int) else None
+        selection = impute(selection, given, settings.seed, folder)
+    moments = moments or Moments.of(selection.values)
+    if len(constant := np.flatnonzero(moments.constant | (moments.sd == 0))):
+        selection = selection.without_columns(dataset, constant, "constant")
+        moments = moments.select(np.delete(np.arange(len(moments.mean)), constant))
+        require_size(selection)
+    if not transforms.steps:
+        transforms = replace(transforms, inputs=selection.variable_names(dataset))
+    return Prepared(selection, moments, transforms)
+
+
+def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:
+    rows = np.flatnonzero(dataset.samples.is_in(list(settings.exclude)).to_numpy())
+    found = set(dataset.samples.gather(rows))
+    for name in (name for name in settings.exclude if name not in found):
+        known = dataset.samples.head(5000).to_list()
+        problem = _("`exclude` names {name}, which is not a sample.", name=name)
+        raise UserError(paragraph([problem, suggestion(name, known) or _("It has {names}.", names=listing(known))]))
+    return rows
+
+
+def _without_excluded(dataset: Dataset, settings: Settings) -> Selection:
+    selection = Selection.whole(dataset)
+    if not settings.exclude:
+        return selection
+    return selection.without_rows(dataset, _excluded_rows(dataset, settings), "excluded", reasons=settings.exclude)
+
+
+def _excluded_values(dataset: Dataset, settings: Settings, prepared: Prepared) -> Floats:
+    """The excluded samples in the model's variables, in the table's order; NaN where a transform cannot apply."""
+    position = {name: index for index, name in enumerate(dataset.variables)}
+    inputs = np.array([position[name] for name in prepared.transforms.inputs])
+    rows = dataset.values.take(_excluded_rows(dataset, settings))[:, inputs]
+    for index, row in enumerate(rows):
+        try:
+            rows[index] = prepared.transforms.apply(row[None].copy())
+        except Inapplicable:
+            rows[index] = np.nan
+    return rows[:, np.isin(inputs, prepared.selection.columns)]
+
+
+def _matrix_as_given(dataset: Dataset) -> Prepared:
+    transforms = Transforms(dataset.variables, [], np.empty(0), dataset.axis is not None)
+    return Prepared(Selection.whole(dataset), Moments.of(dataset.values), transforms)

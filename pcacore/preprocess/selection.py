@@ -1,0 +1,90 @@
+"""The part of a dataset that is still in the analysis, and the record of what happened to the rest."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from pcacore.arrays import Floats, Ints
+from pcacore.dataset import Dataset
+from pcacore.findings import Finding, SetAside
+from pcacore.matrix import Matrix, MatrixWriter
+from pcacore.model.moments import Moments
+from pcacore.model.transforms import Transforms
+
+MOST_LISTED_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    values: Matrix
+    dropped_rows: Ints  # positions in the dataset, like the columns
+    columns: Ints
+    set_aside: list[SetAside] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    filled: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=int))  # the dataset's cells that were gaps
+
+    @classmethod
+    def whole(cls, dataset: Dataset) -> Self:
+        return cls(dataset.values, np.empty(0, dtype=int), np.arange(dataset.values.p))
+
+    def in_dataset(self, rows: Ints) -> Ints:
+        """The dataset's positions of these rows. Most tables lose few rows, so only those are remembered."""
+        kept_before = self.dropped_rows - np.arange(len(self.dropped_rows))
+        return rows + np.searchsorted(kept_before, rows, side="right")
+
+    def sample_names(self, dataset: Dataset, rows: Ints) -> list[str]:
+        return dataset.samples.gather(self.in_dataset(rows)).to_list()
+
+    def variable_names(self, dataset: Dataset, columns: Ints | slice = slice(None)) -> list[str]:
+        return [dataset.variables[column] for column in self.columns[columns].tolist()]
+
+    def without_rows(self, dataset: Dataset, rows: Ints, code: str, **values: Any) -> Self:
+        if not len(rows):
+            return self
+        aside = SetAside("row", self.sample_names(dataset, rows[:MOST_LISTED_ROWS]), code, values)
+        return replace(
+            self,
+            values=self.values.with_rows(np.delete(np.arange(self.values.n), rows)),
+            dropped_rows=np.union1d(self.dropped_rows, self.in_dataset(rows)),
+            set_aside=[*self.set_aside, aside],
+        )
+
+    def without_columns(self, dataset: Dataset, columns: Ints, code: str) -> Self:
+        if not len(columns):
+            return self
+        kept = np.delete(np.arange(self.values.p), columns)
+        aside = SetAside("column", self.variable_names(dataset, columns), code)
+        values, set_aside = self.values.with_columns(kept), [*self.set_aside, aside]
+        return replace(self, values=values, columns=self.columns[kept], set_aside=set_aside)
+
+    def noting(self, *findings: Finding) -> Self:
+        return replace(self, findings=[*self.findings, *findings])
+
+    def with_gaps_marked(self) -> Self:
+        cells = np.vstack(
+            list(self.values.map(lambda block, span: np.add(np.argwhere(np.isnan(block)), (span.start, 0))))
+        )
+        return replace(self, filled=np.column_stack([self.in_dataset(cells[:, 0]), self.columns[cells[:, 1]]]))
+
+    def rewritten(self, change: Callable[[Floats, slice], Floats], folder: Path | None, name: str) -> Self:
+        writer = MatrixWriter(folder, name, self.values.p)
+        for block in self.values.map(change):
+            writer.append(block)
+        return replace(self, values=writer.finish())
+
+
+@dataclass(frozen=True)
+class Prepared:
+    selection: Selection
+    moments: Moments
+    transforms: Transforms
+    # With exclusions: the same steps with nobody excluded, where they can be carried out, and the excluded rows.
+    with_excluded: "Prepared | None" = None
+    excluded_values: Floats | None = None
+
+    @property
+    def values(self) -> Matrix:
+        return self.selection.values
