@@ -1,0 +1,1 @@
+"""The results as files: each table is defined once, and written as CSV or into a workbook."""

@@ -1,0 +1,61 @@
+"""All the tables in one Excel workbook."""
+
+import io
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import xlsxwriter
+
+from pcacore.errors import UserError
+from pcacore.export.tables import Table
+from pcacore.i18n import _
+
+MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+_SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
+
+
+def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
+    for table in (table for table in tables if table.height >= MOST_ROWS or len(table.header) > MOST_COLUMNS):
+        raise UserError(
+            _(
+                "The table {name} is larger than an Excel sheet. Remove xlsx from `export`, and use the CSV files.",
+                name=table.path,
+            )
+        )
+    output = io.BytesIO()
+    as_text = dict.fromkeys(("strings_to_formulas", "strings_to_urls", "strings_to_numbers"), False)
+    with xlsxwriter.Workbook(output, {"constant_memory": True, **as_text}) as book:
+        # A fixed date, so that the same results give the same bytes.
+        book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
+        bold = book.add_format({"bold": True, "bottom": 1})
+        right = book.add_format({"bold": True, "bottom": 1, "align": "right"})
+        front = book.add_worksheet("answer")
+        front.set_column(0, 0, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+        for row, sentence in enumerate(answer):
+            front.write_string(row, 0, sentence)
+        for table in tables:
+            sheet = book.add_worksheet(_sheet_name(table.path))
+            sheet.freeze_panes(1, 1)
+            first = table.frame(slice(0, min(200, table.height)))
+            for index, (heading, column) in enumerate(zip(table.header, first, strict=True)):
+                numeric = column.dtype.is_numeric()
+                longest = max(
+                    [len(heading.encode("gb18030")), *(len(str(c).encode("gb18030")) for c in column if not numeric)]
+                )
+                sheet.set_column(index, index, min(50, max(13, longest + 2)))
+                sheet.write_string(0, index, heading, right if numeric else bold)
+            # Not `write`, which runs text in braces as an array formula whatever the options say.
+            writers = [sheet.write_number if column.dtype.is_numeric() else sheet.write_string for column in first]
+            for span in table.spans():
+                for row, cells in enumerate(table.frame(span).iter_rows(), span.start + 1):
+                    for index, (write, cell) in enumerate(zip(writers, cells, strict=True)):
+                        if cell is not None:
+                            write(row, index, cell)
+    return output.getvalue()
+
+
+def _sheet_name(path: str) -> str:
+    name = path.replace("/", " ")
+    for long, short in _SHORT.items():
+        name = name.replace(long, short) if len(name) > 31 else name
+    return name

@@ -1,0 +1,165 @@
+"""The answer: a few sentences on what was found and how far to trust it."""
+
+import numpy as np
+
+from pcacore.analysis.results import Fit, Results, Samples
+from pcacore.diagnostics.causes import Band, Explanation
+from pcacore.diagnostics.themes import Theme
+from pcacore.findings import Summary
+from pcacore.i18n import _, listing, n_, paragraph
+from pcacore.model.model import OUTLIER
+from pcacore.wording import findings, reading, terms
+from pcacore.wording.numbers import beside, percent
+
+
+def summarise(results: Results) -> Summary:
+    sentences = _verdict(results) if results.is_monitoring else _answer(results)
+    warnings = [findings.describe(f) for f in results.findings if f.severity == "warning" and f.code != "alarms"]
+    return Summary(list(filter(None, sentences)), warnings, list(reading.set_aside_lines(results.set_aside)))
+
+
+def theme(results: Results, name: str, about: Theme) -> str:
+    names = results.variables
+    rising, falling = (_bands(side, names) for side in (about.rising, about.falling))
+    if about.level and len(names) == 2 and (correlation := results.correlation) is not None:
+        return _(
+            "Along {name}, {names} rise together (r = {r:.2f}).", name=name, names=listing(names), r=correlation[0, 1]
+        )
+    if about.level:
+        return _(
+            "{name} is an overall level: {count:,} of {total:,} variables move together along it.",
+            name=name,
+            count=about.level,
+            total=len(names),
+        )
+    if rising and falling:
+        return _("{name} sets {rising} against {falling}.", name=name, rising=rising, falling=falling)
+    return _("{name} follows mainly {names}.", name=name, names=rising or falling)
+
+
+def why(results: Results, fit: Fit, explanation: Explanation) -> str:
+    """The variables behind a flagged sample, with the values that show it."""
+    names, sd = results.variables, np.sqrt(fit.model.variances) * fit.model.scale
+    parts = []
+    for cause in explanation.causes[:2]:
+        excess = cause.relative if explanation.by == "q" else cause.z
+        values = {"name": terms.band(cause.band, names)}
+        if fit.model.transforms.is_spectrum or fit.model.transforms.steps or np.isnan(cause.value):
+            parts.append(_("{name} is high", **values) if excess > 0 else _("{name} is low", **values))
+            continue
+        spread = 10 * min(sd[cause.band.peak], abs(cause.usual) or np.inf)
+        expected = cause.value - cause.residual if explanation.by == "q" else cause.usual
+        values |= {"value": beside(cause.value, spread / 10), "expected": beside(expected, spread)}
+        if explanation.by == "q":
+            parts.append(_("{name} is {value} where its other values suggest {expected}", **values))
+        else:
+            parts.append(_("{name} is {value} against a usual {expected}", **values))
+    return _("; ").join(parts)
+
+
+def _answer(results: Results) -> list[str]:
+    fit, said = results.lead, {finding.code: findings.describe(finding) for finding in results.findings}
+    model = fit.model
+    size = n_(
+        "One component carries {share} of the variance in {samples:,} samples and {variables:,} {scaling} variables.",
+        "{n} components carry {share} of the variance in {samples:,} samples and {variables:,} {scaling} variables.",
+        model.k,
+        share=percent(model.percent[: model.k].sum()),
+        samples=results.n,
+        variables=len(results.variables),
+        scaling=terms.scaling(model.scaling),
+    )
+    prefix, themes = ("RC", fit.rotated_themes) if fit.rotated_themes else ("PC", fit.themes)
+    named = zip(terms.components(3, prefix), themes, strict=False)
+    # Components that are no larger than chance have no meaning to give.
+    meaning = "" if fit.rules["auto"] == 0 else paragraph(theme(results, name, about) for name, about in named)
+    use = _ranking(results) or (_groups(fit.samples, model.k) if fit.samples else "")
+    trust = paragraph([said.get("rules_disagree", ""), said.get("exclusion_effect", ""), _checks(results)])
+    return [size, meaning, use, _samples(results, fit.samples) if fit.samples else "", trust]
+
+
+def _samples(results: Results, samples: Samples) -> str:
+    count = int(np.count_nonzero(samples.status))
+    if (samples.status == OUTLIER).any():
+        return _stands_out(results, samples)
+    if results.lead.model.k == 1 and results.n < 20 and len(worst := np.sort(samples.worst_rebuilt)):
+        return n_(
+            "PC1 rebuilds sample {names} least well.",
+            "PC1 rebuilds samples {names} least well.",
+            len(worst),
+            names=listing(results.names(worst)),
+        )
+    if not count:
+        return "" if samples.limits.t2 is None else _("None of the {n:,} samples is beyond the limits.", n=results.n)
+    (extreme,) = (finding.values for finding in results.findings if finding.code == "extreme_samples")
+    beyond = n_(
+        "{n} sample ({share}) is beyond the T² or Q limit, where chance puts about {expected}.",
+        "{n} samples ({share}) are beyond the T² or Q limit, where chance puts about {expected}.",
+        count,
+        share=percent(100 * count / results.n, 0),
+        expected=percent(100 * extreme["expected"], 0 if extreme["expected"] > 0.01 else 1),
+    )
+    return paragraph([beyond, _stands_out(results, samples)])
+
+
+def _stands_out(results: Results, samples: Samples) -> str:
+    name, cause = results.names(samples.flagged[:1])[0], why(results, results.lead, samples.explanations[0])
+    return _("Sample {name} stands out most: {cause}.", name=name, cause=cause) if cause else ""
+
+
+def _groups(samples: Samples, k: int) -> str:
+    if not samples.groups:
+        return ""
+    name, grouping = next(iter(samples.groups.items()))
+    if not 1 < len(grouping.levels) <= len(samples.status) / 2:
+        return ""
+    best = int(np.argmax(grouping.eta_squared[:k]))
+    share = percent(100 * grouping.eta_squared[best], 0)
+    return _(
+        "The groups of {group} account for {share} of the variance along PC{best}.",
+        group=name,
+        share=share,
+        best=best + 1,
+    )
+
+
+def _ranking(results: Results) -> str:
+    if (ranking := results.outcome.ranking) is None or ranking.doubts:
+        return ""
+    first = np.flatnonzero(ranking.rank == 1)
+    return _(
+        "{name} ranks first of {n:,} (95% range: {low} to {high}).",
+        name=listing(results.names(first[:10]), len(first)),
+        n=results.n,
+        low=ranking.rank_low[first[0]],
+        high=ranking.rank_high[first[0]],
+    )
+
+
+def _verdict(results: Results) -> list[str]:
+    (alarms,) = (finding for finding in results.findings if finding.code == "alarms")
+    samples, model = results.lead.samples, results.lead.model
+    assert samples is not None
+    causes = []
+    if alarms.values["count"] > 1 and alarms.severity == "warning":
+        causes.append(
+            _("The alarms point mainly to {names}.", names=_bands(results.outcome.alarm_causes, results.variables))
+        )
+    if alarms.values["count"]:
+        causes.append(_stands_out(results, samples))
+    basis = n_(
+        "The model has {n} component, fitted to {samples:,} samples; its limits are at α = {alpha}.",
+        "The model has {n} components, fitted to {samples:,} samples; its limits are at α = {alpha}.",
+        model.k,
+        samples=model.n,
+        alpha=model.alpha,
+    )
+    return [findings.describe(alarms), paragraph(causes), paragraph([basis, _checks(results)])]
+
+
+def _checks(results: Results) -> str:
+    return _("All {count} numerical checks pass.", count=len(results.outcome.checks))
+
+
+def _bands(bands: list[Band], names: list[str]) -> str:
+    return listing([terms.band(band, names) for band in bands])

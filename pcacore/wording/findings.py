@@ -1,0 +1,275 @@
+"""A sentence or two for each finding."""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+
+from pcacore.config import quoted
+from pcacore.findings import Finding
+from pcacore.i18n import _, listing, n_, paragraph
+from pcacore.wording import terms
+from pcacore.wording.numbers import number, p_value, percent
+
+Values = SimpleNamespace
+
+
+def describe(finding: Finding) -> str:
+    return _SENTENCES[finding.code](Values(**finding.values))
+
+
+def _names(v: Values) -> str:
+    return listing(v.names, getattr(v, "count", None))
+
+
+def _doubt(v: Values) -> str:
+    if v.about == "year":
+        return _(
+            "{name} holds years but stands among the measurements, so it is analysed. "
+            "If it is only a label, add `{setting}`.",
+            name=v.name,
+            setting=f"columns: {{ignore: {quoted([v.name])}}}",
+        )
+    if v.about == "unproven_total":
+        return _(
+            "{name} is analysed, although its name suggests a total: it is not the sum of any run of columns. "
+            "To leave it out, add `{setting}`.",
+            name=v.name,
+            setting=f"columns: {{ignore: {quoted([v.name])}}}",
+        )
+    if v.about == "quantities":
+        return _(
+            "{name} holds values such as “{example}”, which are text and are not analysed. "
+            "To analyse them, leave only the number in each cell.",
+            name=v.name,
+            example=v.example,
+        )
+    return {
+        "no_heading": _(
+            "Columns without a heading are analysed as {names}. Check that the headings stand over the right "
+            "columns, or leave these out with `columns.ignore`.",
+            names=_names(v),
+        ),
+        "several_totals": _(
+            "The table holds several totals ({names}), so some remaining columns may be parts of others. "
+            "Check them, and list the ones to analyse in `columns.variables`.",
+            names=_names(v),
+        ),
+        "summary_inside": _(
+            "A summary row ({names}) stands inside the table, so the rows above and below it may be different "
+            "tables. Choose the rows with `read.range` or `exclude`.",
+            names=_names(v),
+        ),
+        "unproven_total_row": _(
+            "The row {names} is analysed as a sample, because its values are not the total of the others. "
+            "If it is no sample, list it under `exclude`; if it is, under `read.keep_rows`.",
+            names=_names(v),
+        ),
+    }[v.about]
+
+
+def _not_at_random(v: Values) -> str:
+    cause = {
+        "below_limit": _("Values of {names} are below a detection limit.", names=_names(v)),
+        "weak_signal": _("The gaps fall mostly in the weak signals: {names}.", names=_names(v)),
+        "group": _("The gaps in {names} depend on {group}.", names=_names(v), group=getattr(v, "group", "")),
+    }[v.pattern]
+    advice = _(
+        "They are not missing at random, so dropping or imputing them biases the result. "
+        "If they stand for small amounts, use `missing: half_minimum`."
+    )
+    return paragraph([cause, advice])
+
+
+def _filled(v: Values) -> str:
+    how = _("by regularised iterative PCA") if v.how == "impute" else _("with half the variable's least value")
+    return n_(
+        "{n} missing value of {total:,}, in {names}, was filled {how}.",
+        "{n} missing values of {total:,}, in {names}, were filled {how}.",
+        v.count,
+        total=v.total,
+        names=listing(v.names, v.gappy),
+        how=how,
+    )
+
+
+def _rules_disagree(v: Values) -> str:
+    agreeing = {k: [terms.rule(rule) for rule in v.others if v.others[rule] == k] for k in sorted(v.others.values())}
+    others = [_("{count} by {rules}", count=k, rules=listing(rules)) for k, rules in agreeing.items()]
+    return _("Other rules would keep a different number of components: {others}.", others=_("; ").join(others))
+
+
+def _ranking_unstable(v: Values) -> str:
+    causes = []
+    if v.flip:
+        name = ("RC" if v.rotated else "PC") + str(v.flip["component"])
+        causes.append(
+            _("{name} turns round in {share} of resamples.", name=name, share=percent(100 * v.flip["share"], 0))
+        )
+    if v.names:
+        causes.append(_("A better value of {names} lowers the composite score.", names=_names(v)))
+    advice = _("Check each variable's direction in `ranking.lower_is_better`.")
+    rotate = "" if v.rotated else _("`rotation: varimax` may also help.")
+    return paragraph([_("The ranking cannot name a winner."), *causes, advice, rotate])
+
+
+def _exclusion_effect(v: Values) -> str:
+    if not hasattr(v, "k_with"):
+        return _("The excluded samples cannot be analysed with the others, so their effect is not shown.")
+    shares = n_(
+        "With the {n} excluded sample, PC1 would carry {before} instead of {after}.",
+        "With the {n} excluded samples, PC1 would carry {before} instead of {after}.",
+        v.count,
+        before=percent(v.percent_with),
+        after=percent(v.percent),
+    )
+    count = _("The number of components would be {before} instead of {after}.", before=v.k_with, after=v.k)
+    return paragraph([shares, count if v.k_with != v.k else ""])
+
+
+def _alarms(v: Values) -> str:
+    chance = _("Chance alone would give about {expected} alarms.", expected=number(v.expected, 2))
+    if not v.count:
+        within = n_(
+            "The {n} new sample is within the model's limits.",
+            "All {n} new samples are within the model's limits.",
+            v.total,
+        )
+        return paragraph([within, chance])
+    beyond = n_(
+        "{n} of {total:,} new samples is out of limits: {names}.",
+        "{n} of {total:,} new samples are out of limits: {names}.",
+        v.count,
+        total=v.total,
+        names=_names(v),
+    )
+    gross = n_("{n} is an outlier, beyond the 0.1% limit.", "{n} are outliers, beyond the 0.1% limit.", v.outliers)
+    return paragraph([beyond, gross if v.outliers else "", chance])
+
+
+def _drift(v: Values) -> str:
+    values = {"count": v.count, "first": v.first, "last": v.last, "component": v.component, "size": f"{v.size:+.1f}"}
+    if v.kind == "trend":
+        return _(
+            "Drift: {count:,} samples in a row, from {first} to {last}, move one way along PC{component}, "
+            "by {size} standard deviations in all.",
+            **values,
+        )
+    return _(
+        "Drift: {count:,} samples in a row, from {first} to {last}, lie on one side of PC{component}, "
+        "{size} standard deviations from the model's mean on average.",
+        **values,
+    )
+
+
+_SENTENCES: dict[str, Callable[[Values], str]] = {
+    "reading_in_doubt": _doubt,
+    "repeated_columns": lambda v: _(
+        "Some column names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
+    ),
+    "repeated_samples": lambda v: _(
+        "Some sample names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
+    ),
+    "dropped_samples": lambda v: n_(
+        "{n} of {total:,} samples lacks values of {variables} and was dropped: {names}. `missing: impute` keeps it.",
+        "{n} of {total:,} samples lack values of {variables} and were dropped: {names}. `missing: impute` keeps them.",
+        v.count,
+        total=v.total,
+        variables=listing(v.variables, v.gappy, most=4),
+        names=_names(v),
+    ),
+    "dropped_variables": lambda v: n_(
+        "{n} of {total:,} variables has missing values and was dropped: {names}. `missing: impute` keeps it.",
+        "{n} of {total:,} variables have missing values and were dropped: {names}. `missing: impute` keeps them.",
+        v.count,
+        total=v.total,
+        names=listing(v.names, v.count, most=5),
+    ),
+    "filled_cells": _filled,
+    "not_missing_at_random": _not_at_random,
+    "too_few_samples": lambda v: _("{n} samples are too few to tell structure from chance.", n=v.n),
+    "no_structure": lambda v: _(
+        "These {n:,} samples show no structure beyond chance: unrelated variables would give eigenvalues as large.",
+        n=v.n,
+    ),
+    "few_samples": lambda v: _(
+        "With only {n} samples for {p} variables, more samples could change the components.", n=v.n, p=v.p
+    ),
+    "fewer_components": lambda v: _(
+        "{asked} components were asked for, but the table has only {k}.", asked=v.asked, k=v.k
+    ),
+    "rules_disagree": _rules_disagree,
+    "close_eigenvalues": lambda v: _(
+        "The eigenvalues of PC{first} and PC{second} are within {gap} of each other, so their directions "
+        "could mix or swap with other samples. Read them as a pair.",
+        first=v.first,
+        second=v.first + 1,
+        gap=percent(max(0.1, 100 * v.gap)),
+    ),
+    "dominant_variable": lambda v: _(
+        "In the {scaling} model, {name} holds {share} of the variance, so PC1 is little more than that one variable. "
+        "If the units differ, rely on the autoscaled model.",
+        scaling=terms.scaling(v.scaling),
+        name=v.name,
+        share=percent(100 * v.share),
+    ),
+    "nothing_to_rotate": lambda v: _("With 1 component there is nothing to rotate."),
+    "no_limit": lambda v: (
+        _("T² has no limit, because the components use up all the samples' degrees of freedom.")
+        if v.statistic == "t2"
+        else _("Q has no limit: that needs 6 samples, and residuals that are left over and vary.")
+    ),
+    "outliers": lambda v: n_(
+        "{n} of {total:,} samples is an outlier, far from all the rest: {names}. Check it for errors. It stays in the "
+        "model unless you list it under `exclude`.",
+        "{n} of {total:,} samples are outliers, far from all the rest: {names}. Check them for errors; a small, "
+        "distant group looks the same. They stay in the model unless you list them under `exclude`.",
+        v.count,
+        total=v.total,
+        names=_names(v),
+    ),
+    "extreme_samples": lambda v: n_(
+        "Sample {names} lies beyond the T² or Q limit: {share} of the samples, where chance puts about {expected}.",
+        "Samples {names} lie beyond the T² or Q limit: {share} of the samples, where chance puts about {expected}.",
+        v.count,
+        share=percent(100 * v.count / v.total),
+        expected=percent(100 * v.expected, 0 if v.expected > 0.01 else 1),
+        names=_names(v),
+    ),
+    "small_groups": lambda v: _(
+        "In {group}, groups of fewer than 4 samples get no ellipse: {names}.", group=v.group, names=_names(v)
+    ),
+    "dependent_variables": lambda v: _(
+        "{names} are linearly dependent: one follows exactly from the others. The correlation matrix is singular, "
+        "so KMO and Bartlett's test are undefined.",
+        names=_names(v),
+    ),
+    "correlated_pairs": lambda v: n_(
+        "{n} pair of variables has |r| ≥ 0.95 and carries nearly the same information: {pairs}.",
+        "{n} pairs of variables have |r| ≥ 0.95 and carry nearly the same information: {pairs}.",
+        v.count,
+        pairs=listing([_("{a} with {b} ({r:.3f})", a=a, b=b, r=r) for a, b, r in v.pairs], v.count),
+    ),
+    "low_kmo": lambda v: _(
+        "KMO is {kmo:.3f}, below 0.5: the correlations lie between single pairs rather than in shared factors.",
+        kmo=v.kmo,
+    ),
+    "bartlett_not_significant": lambda v: _(
+        "Bartlett's test finds no evidence that the variables are correlated (p {p}).", p=p_value(v.p)
+    ),
+    "ranking_unstable": _ranking_unstable,
+    "exclusion_effect": _exclusion_effect,
+    "incomplete_samples": lambda v: n_(
+        "{n} sample has missing values and is judged on the cells it has, which can hide a fault: {names}.",
+        "{n} samples have missing values and are judged on the cells they have, which can hide a fault: {names}.",
+        v.count,
+        names=_names(v),
+    ),
+    "alarms": _alarms,
+    "drift": _drift,
+    "unit_suspect": lambda v: _(
+        "Every new sample is far off in {names}: {first} averages {now}, against {usual} in the model. Check the unit.",
+        names=listing(v.names, v.count, most=5),
+        first=v.names[0],
+        now=number(v.now),
+        usual=number(v.usual),
+    ),
+}

@@ -1,0 +1,85 @@
+"""How a file was read, and what was left out of it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pcacore.config import quoted
+from pcacore.findings import SetAside
+from pcacore.i18n import _, listing
+
+
+def reason(aside: SetAside, name: str) -> str:
+    first, last = aside.values.get("first"), aside.values.get("last")
+    if aside.code == "excluded":
+        return _("excluded: {reason}", reason=aside.values["reasons"][name])
+    return {
+        "heading": _("a title or a heading"),
+        "note": _("no measurements"),
+        "summary": _("a total, a mean or another summary"),
+        "incomplete": _("missing values"),
+        "empty": _("no values"),
+        "constant": _("constant"),
+        "other_sheet": _("another sheet"),
+        "sheet_copy": _("a working copy of the table"),
+        "ignored": _("ignored in the settings"),
+        "not_listed": _("not among the listed variables"),
+        "not_in_model": _("not in the model"),
+        "margin": _("beside the table"),
+        "as_names": _("used as the sample names"),
+        "as_groups": _("class codes, used as groups"),
+        "beside_spectrum": _("not part of the spectrum; shown as supplementary"),
+        "text": _("text"),
+        "date": _("dates"),
+        "year": _("years"),
+        "rank": _("ranks"),
+        "class_code": _("class codes"),
+        "identifier": _("identifiers"),
+        "serial": _("serial numbers"),
+        "saved_score": _("saved component scores"),
+        "composite": _("computed from the saved scores"),
+        "z_score": _("the z-scores of {first}", first=first),
+        "sum": _("the sum of {first} to {last}", first=first, last=last),
+        "mean": _("the mean of {first} to {last}", first=first, last=last),
+        "range": _("the range of {first} to {last}", first=first, last=last),
+    }[aside.code]
+
+
+def remedy(aside: SetAside) -> str:
+    """The setting that brings it back; "" where none can."""
+    if aside.code in ("empty", "constant", "note", "not_in_model", "text"):
+        return ""
+    special = {
+        "heading": "read.header_row",
+        "summary": "read.keep_rows",
+        "incomplete": "missing",
+        "excluded": "exclude",
+    }
+    special["ignored"] = "columns.ignore"
+    return special.get(aside.code) or ("read.sheet" if aside.kind == "sheet" else "columns.variables")
+
+
+def kind(aside: SetAside) -> str:
+    return {"row": _("Row"), "column": _("Column"), "sheet": _("Sheet")}[aside.kind]
+
+
+def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
+    """One line for each reason. Dropped incomplete rows and columns have a warning of their own."""
+    for aside in (aside for aside in everything if aside.code != "incomplete"):
+        if aside.code == "excluded":
+            reasons = aside.values["reasons"]
+            names = listing([_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names])
+            line = _("{kind} {names}: {reason}", kind=kind(aside), names=names, reason=_("excluded"))
+        else:
+            names = listing([_("“{name}”", name=name) for name in aside.names[:10]], len(aside.names))
+            line = _("{kind} {names}: {reason}", kind=kind(aside), names=names, reason=reason(aside, ""))
+        setting = remedy(aside)
+        yield (
+            _("{line} (to change this: `{setting}`).", line=line, setting=setting)
+            if setting
+            else _("{line}.", line=line)
+        )
+
+
+def as_settings(reading: dict[str, Any]) -> str:
+    """The reading, as the settings that would spell it out."""
+    return "read: {" + ", ".join(f"{key}: {quoted(value)}" for key, value in reading.items() if key != "format") + "}"

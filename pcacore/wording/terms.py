@@ -1,0 +1,73 @@
+"""The names of things, each given once."""
+
+from collections.abc import Sequence
+
+from pcacore.diagnostics.causes import Band
+from pcacore.i18n import _
+from pcacore.model.transforms import Step
+
+
+def components(count: int, prefix: str = "PC") -> list[str]:
+    return [f"{prefix}{index + 1}" for index in range(count)]
+
+
+def scaling(name: str) -> str:
+    return {"center": _("centred"), "autoscale": _("autoscaled"), "pareto": _("Pareto-scaled")}[name]
+
+
+def statistic(name: str) -> str:
+    return {"t2": "T²", "q": "Q"}[name]
+
+
+def status(code: int) -> str:
+    return (_("ok"), _("extreme"), _("outlier"))[code]
+
+
+def rule(name: int | str) -> str:
+    if isinstance(name, int):
+        return _("the settings")
+    named = {"auto": _("parallel analysis"), "kaiser": _("Kaiser's rule"), "cv": _("cross-validation")}
+    return named.get(name) or _("the {share} rule", share=name)
+
+
+def solver(name: str) -> str:
+    return {
+        "svd": _("singular value decomposition"),
+        "cross_products": _("eigen-decomposition of the cross-product matrix"),
+        "gram": _("eigen-decomposition of the samples' Gram matrix"),
+        "krylov": _("block Lanczos iteration"),
+    }[name]
+
+
+def transform(step: Step) -> str:
+    if step.name == "savgol":
+        return _("a Savitzky-Golay filter (window {window}, order {order}, derivative {derivative})", **step.options)
+    return {
+        "snv": _("the standard normal variate"),
+        "msc": _("multiplicative scatter correction"),
+        "log10": _("the base-10 logarithm"),
+        "sum_normalize": _("division by each sample's sum"),
+        "median_normalize": _("division by each sample's median"),
+    }[step.name]
+
+
+def check(name: str) -> str:
+    return {
+        "autoscaled_covariance": _("The covariance of the autoscaled table is the correlation matrix"),
+        "correlations_unchanged": _("Scaling leaves the correlations unchanged"),
+        "score_means": _("Every score has mean 0"),
+        "score_variances": _("The variance of each score is its eigenvalue"),
+        "scores_uncorrelated": _("The scores are uncorrelated"),
+        "orthonormal": _("The eigenvectors have unit length and are orthogonal"),
+        "eigen_equation": _("Each eigenvector satisfies C v = λ v"),
+        "trace": _("The eigenvalues account for the total variance"),
+        "lengths": _("Scores and residuals together rebuild each sample's length"),
+    }[name]
+
+
+def band(where: Band, names: Sequence[str]) -> str:
+    return names[where.peak] if where.first == where.last else f"{names[where.first]}–{names[where.last]}"
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
