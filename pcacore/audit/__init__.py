@@ -1,0 +1,1 @@
+"""Published versions: how they are stored, checked, compared and signed."""

@@ -1,0 +1,41 @@
+"""Checks an analysis's history: each version records the digest of the one before it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pcacore.audit import checksums, log, store
+from pcacore.audit.manifest import read_manifest
+from pcacore.errors import VerificationError
+from pcacore.i18n import _
+
+
+def problems(analysis: Path) -> Iterator[str]:
+    present = {folder.name: folder for folder in store.versions(analysis)}
+    digests = {name: checksums.version_digest(folder) for name, folder in present.items()}
+    logged = {str(e.get("version")): e.get("digest") for e in log.read(analysis) if e.get("outcome") == "published"}
+    link = analysis / store.LATEST
+    known = [
+        store.version_name(number + 1)
+        for number in range(min(100_000, max(map(store.number_of, present.values()), default=0)))
+    ]
+    for name in dict.fromkeys([*known, *logged, *([link.readlink().name] if link.is_symlink() else [])]):
+        if name not in present:
+            yield _("{version} was removed.", version=name)
+        elif logged.get(name, digests[name]) != digests[name]:
+            yield _("{version} is not the version that the log records: it was rewritten or swapped.", version=name)
+    for name, folder in present.items():
+        try:
+            manifest = read_manifest(folder)
+        except VerificationError:
+            continue  # the version's own check says so
+        expected = store.version_name(store.number_of(folder) - 1)
+        if manifest.version != name:
+            yield _(
+                "{version} holds the version {other}: it was swapped or renamed.", version=name, other=manifest.version
+            )
+        elif expected in present and (manifest.previous is None or manifest.previous.digest != digests[expected]):
+            yield _(
+                "{version} is not the version that {later} followed: one of them was rewritten or swapped.",
+                version=expected,
+                later=name,
+            )

@@ -1,0 +1,104 @@
+"""Detached signatures, made and checked by OpenSSH's `ssh-keygen -Y`."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from pcacore.audit import checksums, log
+from pcacore.audit.manifest import read_manifest
+from pcacore.errors import UserError
+from pcacore.i18n import _
+
+NAMESPACE = "pcacore"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: Literal["trusted", "unchecked", "bad"]
+    text: str
+
+
+def sign(version: Path, key: Path, meaning: str, signer: str | None) -> Path:
+    """Signs a statement that names the version's digest, and returns the statement's file."""
+    manifest = read_manifest(version)
+    statement = {
+        "analysis": manifest.analysis,
+        "version": manifest.version,
+        "digest": checksums.version_digest(version),
+    }
+    statement |= {"signer": signer or log.account(), "time": log.now(), "meaning": meaning}
+    content = json.dumps(statement, ensure_ascii=False, indent=1).encode() + b"\n"
+    signed = _ssh_keygen(["sign", "-f", str(key.resolve()), "-n", NAMESPACE], content)
+    if signed.returncode:
+        cause = " ".join(signed.stderr.decode(errors="replace").split())
+        raise UserError(_("{key} cannot sign: {cause}. Give an OpenSSH private key.", key=key, cause=cause))
+    path = next(path for number in count(1) if not (path := _beside(version, str(number))).exists())
+    for target, data in ((path, content), (_signature_of(path), signed.stdout)):
+        with target.open("xb") as file:
+            file.write(data)
+        target.chmod(0o444)
+    return path
+
+
+def check(version: Path, signers: Path | None) -> list[Verdict]:
+    prefix = _beside(version, "").name.removesuffix(".json")
+    names = {
+        path.name.removesuffix(".sig") for path in version.resolve().parent.iterdir() if path.name.startswith(prefix)
+    }
+    return [
+        _check(version.resolve().parent / name, checksums.version_digest(version), signers) for name in sorted(names)
+    ]
+
+
+def _check(path: Path, digest: str, signers: Path | None) -> Verdict:
+    signature = _signature_of(path)
+    if not (checksums.is_plain_file(path) and checksums.is_plain_file(signature)):
+        return Verdict("bad", _("{file} lacks its statement or its signature.", file=path.name))
+    content = path.read_bytes()
+    with tempfile.TemporaryDirectory() as scratch:
+        common = ["-n", NAMESPACE, "-s", shutil.copy(signature, Path(scratch, "signature"))]
+        if _ssh_keygen(["check-novalidate", *map(str, common)], content).returncode:
+            return Verdict("bad", _("{file} does not match its signature.", file=path.name))
+        try:
+            said = {name: json.loads(content)[name] for name in ("digest", "signer", "time", "meaning")}
+        except (ValueError, KeyError, TypeError):
+            return Verdict("bad", _("{file} is missing or damaged.", file=path.name))
+        if said["digest"] != digest:
+            return Verdict("bad", _("{file} signs other content than this version holds.", file=path.name))
+        if signers is None:
+            text = _(
+                "Signed “{meaning}” at {time}, in the name of {signer}. "
+                "Whose key it is was not checked: use `--signers`.",
+                **said,
+            )
+            return Verdict("unchecked", text)
+        allowed = ["-f", str(signers.resolve())]
+        found = _ssh_keygen(["find-principals", *allowed, *map(str, common[2:])], b"")
+        for principal in found.stdout.decode(errors="replace").splitlines():
+            if not _ssh_keygen(["verify", *allowed, "-I", principal, *map(str, common)], content).returncode:
+                return Verdict(
+                    "trusted",
+                    _("Signed “{meaning}” at {time} by {principal}, a trusted signer.", principal=principal, **said),
+                )
+    return Verdict(
+        "bad", _("{file} is signed by a key that {signers} does not allow.", file=path.name, signers=signers)
+    )
+
+
+def _beside(version: Path, number: str) -> Path:
+    return version.resolve().with_name(f"{version.resolve().name}.signature-{number}.json")
+
+
+def _signature_of(statement: Path) -> Path:
+    return statement.with_name(f"{statement.name}.sig")
+
+
+def _ssh_keygen(arguments: list[str], content: bytes) -> subprocess.CompletedProcess[bytes]:
+    if (program := shutil.which("ssh-keygen")) is None:
+        raise UserError(_("Signatures need `ssh-keygen`, which is not installed. Install OpenSSH 8.2 or newer."))
+    return subprocess.run([program, "-Y", *arguments], input=content, capture_output=True, check=False)

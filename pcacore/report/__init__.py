@@ -1,0 +1,1 @@
+"""The report: sections of plain blocks, drawn from saved results, and rendered as HTML, Word or PDF."""

@@ -1,0 +1,109 @@
+"""What a report is made of. Sections are data; each output format renders them in its own way."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pcacore.findings import Summary
+
+PAGE_CHARACTERS = 104  # of table text across an A4 page
+LONGEST_TEXT_COLUMN = 24  # longer text wraps
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["body", "guide", "note", "heading", "equation", "code"] = "body"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    cells: list[str]
+    numeric: bool = True
+    marked: list[int] = field(default_factory=list)  # rows whose cell is set in bold
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    columns: list[Column]
+    note: str = ""
+    csv: str | None = None
+    footer_rows: int = 0
+    marked_rows: list[int] = field(default_factory=list)
+    paired_from: int | None = None  # from this column on, columns belong together two by two
+    only_in: Literal["html", "docx"] | None = None
+
+    @property
+    def height(self) -> int:
+        return len(self.columns[0].cells)
+
+    def panels(self) -> Iterator[list[Column]]:
+        """The columns in runs that fit a page, each run led by the first column."""
+        first, *rest = self.columns
+        panel = [first]
+        for index, column in enumerate(rest, 1):
+            paired = self.paired_from is not None and index >= self.paired_from
+            follows = paired and (index - (self.paired_from or 0)) % 2 == 1
+            needed = sum(map(column_width, panel + self.columns[index : index + 1 + paired]))
+            if panel[1:] and column.numeric and not follows and needed > PAGE_CHARACTERS:
+                yield panel
+                panel = [first]
+            panel.append(column)
+        yield panel
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    caption: str
+    svg: str
+    hover: list[tuple[float, float, str]]  # points by their place in the SVG, with their names
+
+
+Block = Text | Bullets | Table | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    key: str
+    title: str
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Report:
+    """All but what depends on the version: its number, its date and its history."""
+
+    summary: Summary
+    lead_figure: Figure
+    sections: list[Section]
+
+
+def text_width(text: str) -> int:
+    """In Latin characters, of which a Chinese one takes two."""
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+
+
+def column_width(column: Column) -> int:
+    cells = max(map(text_width, column.cells[:200]), default=0)
+    heading = min(20, max(map(text_width, re.split(r"\s", column.heading))))
+    return 3 + max(heading, cells if column.numeric else min(cells, LONGEST_TEXT_COLUMN))
+
+
+def code_spans(text: str) -> list[tuple[str, bool]]:
+    """Runs of text, and whether each stood in backticks."""
+    return [(part, index % 2 == 1) for index, part in enumerate(re.split(r"`([^`]+)`", text)) if part]
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML cannot hold."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)

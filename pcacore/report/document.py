@@ -1,0 +1,99 @@
+"""The finished document: a report with its version's header, provenance and history, and numbered captions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import PurePath
+
+from pcacore.audit import narrative
+from pcacore.audit.manifest import Manifest
+from pcacore.audit.software import software
+from pcacore.config import to_yaml
+from pcacore.findings import Summary
+from pcacore.i18n import Language, _, paragraph, speaking
+from pcacore.report.blocks import Block, Bullets, Column, Figure, Report, Section, Table, Text
+from pcacore.settings import Settings
+
+
+@dataclass(frozen=True)
+class Document:
+    language: Language
+    title: str
+    byline: list[str]
+    report_id: str
+    summary: Summary
+    lead_figure: Figure
+    sections: list[Section]
+
+
+def compose(report: Report, settings: Settings, manifest: Manifest | None) -> Document:
+    """Without a manifest, the document of an analysis that was not published."""
+    with speaking(settings.language):
+        byline = [settings.author or ""]
+        if manifest:
+            name = _("{analysis}, version {version}", analysis=manifest.analysis, version=manifest.version)
+            byline = [name, _time(manifest.created), *byline, _("Report ID {id}", id=manifest.report_id)]
+        provenance = Section("provenance", _("Provenance"), list(_provenance(settings, manifest)))
+        tables, figures = count(1), count(1)
+
+        def figure(block: Figure) -> Figure:
+            return replace(block, caption=_("Figure {number}. {caption}", number=next(figures), caption=block.caption))
+
+        def numbered(blocks: list[Block]) -> Iterator[Block]:
+            number = 0
+            for block in blocks:
+                if isinstance(block, Table):
+                    # A table for Word alone stands in for the one before it.
+                    number = number if block.only_in == "docx" else next(tables)
+                    block = replace(block, caption=_("Table {number}. {caption}", number=number, caption=block.caption))
+                yield figure(block) if isinstance(block, Figure) else block
+
+        return Document(
+            settings.language or "en",
+            manifest.title if manifest else settings.title or PurePath(settings.data).stem,
+            list(filter(None, byline)),
+            manifest.report_id if manifest else _("not published"),
+            manifest.summary if manifest else report.summary,
+            figure(report.lead_figure),
+            [replace(section, blocks=list(numbered(section.blocks))) for section in [*report.sections, provenance]],
+        )
+
+
+def _time(created: str) -> str:
+    return f"{created[:10]} {created[11:16]} UTC"
+
+
+def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block]:
+    yield Text(_("What a reviewer needs to check that these numbers follow from this input."), "guide")
+    if settings.credit:
+        yield Text(_("Data: {credit}", credit=settings.credit))
+    if manifest:
+        rows = {given.name: given.sha256 for given in manifest.inputs[:50]}
+        for role, other in ((_("Model"), manifest.model), (_("Previous version"), manifest.previous)):
+            rows |= {f"{role} ({other.analysis}/{other.version})": other.digest} if other else {}
+        columns = [Column(_("Input"), list(rows), numeric=False), Column("SHA-256", list(rows.values()), numeric=False)]
+        yield Table(_("Digests"), columns, "" if settings.archive_input else _("The input itself is not archived."))
+        yield Text(
+            _(
+                "In this version's folder, `sha256sum -c SHA256SUMS` or `pcacore verify .` checks that no file has "
+                "changed, and `pcacore verify . --recompute` runs the analysis again and compares every number."
+            )
+        )
+        yield Text(_("History"), "heading")
+        for entry in [manifest.entry, *reversed(manifest.history)]:
+            line = _(
+                "{version}, {time}, by {who}: {causes}.",
+                version=entry.version,
+                time=_time(entry.created),
+                who=f"{entry.author} ({entry.account})" if entry.author else entry.account,
+                causes=narrative.causes(entry.causes),
+            )
+            yield Text(paragraph([line, _("Reason: {reason}", reason=entry.reason) if entry.reason else ""]))
+            if entry.changes:
+                yield Bullets(list(narrative.sentences(entry.changes)))
+    yield Text(_("Software"), "heading")
+    versions = manifest.software if manifest else software()
+    yield Text(_(", ").join(f"{name} {version}" for name, version in versions.items()), "note")
+    yield Text(_("Settings"), "heading")
+    written = to_yaml(settings.as_written())
+    yield Text(written if len(written) < 20_000 else f"{written[:20_000]}\n…", "code")

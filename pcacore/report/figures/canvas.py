@@ -1,0 +1,156 @@
+"""One look for all figures, and the way from a drawing to inline SVG and to files."""
+
+import io
+import re
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure as Drawing
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+
+from pcacore.arrays import Floats
+from pcacore.i18n import CHINESE
+from pcacore.report import blocks
+from pcacore.report.figures.fonts import chinese_font
+
+# Okabe and Ito's colours, which stay distinct under every kind of colour blindness.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555")
+BLUE, ORANGE, ALARM, INK, GREY = PALETTE[0], PALETTE[1], PALETTE[5], "#222222", "#999999"
+FONT_SIZE = 9.5
+PAGE_FONTS = "system-ui,'Segoe UI',Helvetica,Arial,'PingFang SC','Microsoft YaHei','Noto Sans CJK SC',sans-serif"
+
+_STYLE: dict[Any, Any] = {
+    **{key: value for key, value in matplotlib.rcParamsDefault.items() if not key.startswith("backend")},
+    "font.family": ["DejaVu Sans"],
+    "font.size": FONT_SIZE,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.edgecolor": "#666666",
+    "axes.linewidth": 0.7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-3, 5),
+    "xtick.labelsize": 8.5,
+    "ytick.labelsize": 8.5,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "lines.linewidth": 1.3,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "pcacore",
+}
+# Matplotlib's settings are global.
+_lock = threading.Lock()
+
+
+@dataclass
+class Canvas:
+    """A drawing with fixed margins, in inches: automatic layout would draw everything twice."""
+
+    drawing: Drawing
+    named_points: list[tuple[Axes, Floats, Floats, Sequence[str]]] = field(default_factory=list)
+
+    def axes(
+        self, rows: int = 1, height: float = 3.3, width: float = 5.6, left: float = 0.72, legend_rows: int = 0
+    ) -> list[Axes]:
+        right, bottom, top, gap = 0.15, 0.5, 0.2 + 0.19 * legend_rows, 0.35
+        total = bottom + rows * height + (rows - 1) * gap + top
+        self.drawing.set_size_inches(width, total)
+        made = []
+        for row in reversed(range(rows)):
+            box = (left / width, (bottom + row * (height + gap)) / total, 1 - (left + right) / width, height / total)
+            made.append(axes := self.drawing.add_axes(box))
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+            # Fixed places spare measuring every tick label to find them.
+            axes.xaxis.set_label_coords(0.5, -0.3 / height)
+            axes.yaxis.set_label_coords(-(left - 0.19) / (width - left - right), 0.5)
+            axes.set_title("", y=1)
+        return made
+
+    def legend(self, handles: Sequence[Any], labels: Sequence[str], columns: int) -> None:
+        self.drawing.legend(
+            handles, labels, loc="upper center", ncols=columns, borderaxespad=0, handletextpad=0.4, columnspacing=1.2
+        )
+
+
+@dataclass(frozen=True)
+class Studio:
+    """Makes figures and, given a folder, saves each there as SVG and PNG too."""
+
+    folder: Path | None = None
+
+    def figure(self, name: str, caption: str, draw: Callable[[Canvas], None]) -> blocks.Figure:
+        with _lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            # Text stays text in the SVG, so the viewer's fonts supply the glyphs.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            canvas = Canvas(Drawing(dpi=72))
+            draw(canvas)
+            text = io.StringIO()
+            FigureCanvasSVG(canvas.drawing).print_svg(
+                text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+            )
+            figure = blocks.Figure(name, caption, _compact(text.getvalue(), name), _hover(canvas))
+            if self.folder:
+                self.folder.mkdir(exist_ok=True)
+                (self.folder / f"{name}.svg").write_bytes(figure.svg.encode())
+                _save_png(canvas.drawing, self.folder / f"{name}.png")
+        return figure
+
+
+def short(name: str, most: int = 22) -> str:
+    """A name on one line, with its middle cut out if it is long: names often differ only at the end."""
+    name = " ".join(blocks.printable(name).split())
+    if (width := blocks.text_width(name)) <= most:
+        return name
+    kept = max(2, len(name) * (most - 1) // width)
+    return f"{name[: kept - kept // 2]}…{name[-(kept // 2) :]}"
+
+
+def _save_png(drawing: Drawing, path: Path) -> None:
+    texts = drawing.findobj(Text)
+    if any(CHINESE.search(text.get_text()) for text in texts):
+        for text in texts:
+            text.set_fontfamily(["DejaVu Sans", chinese_font()])
+    drawing.savefig(path, dpi=300, metadata={"Software": None})
+
+
+def _hover(canvas: Canvas) -> list[tuple[float, float, str]]:
+    points = []
+    for axes, x, y, names in canvas.named_points:
+        places = np.round(axes.transData.transform(np.column_stack([x, y])), 4) * [1, -1]
+        places = np.round(np.add(places, [0, canvas.drawing.bbox.height]), 1).tolist()
+        points += [(across, down, name) for (across, down), name in zip(places, names, strict=True)]
+    return points
+
+
+def _compact(svg: str, name: str) -> str:
+    """Fit for a page with other figures: its own identifiers, fewer digits, and each run of markers styled once."""
+    identifiers: dict[str, str] = {}
+
+    def tidy(tag: re.Match[str]) -> str:
+        text = re.sub(r"^<g id=\"\w+\"", "<g", " ".join(tag[0].split()))
+        text = re.sub(
+            r'(?<=id=")\w+|(?<=href="#)\w+|(?<=url\(#)\w+',
+            lambda found: identifiers.setdefault(found[0], f"{name}-{len(identifiers)}"),
+            text,
+        )
+        if not text.startswith("<image"):
+            text = re.sub(r"-?\d+\.\d{3,}", lambda found: f"{float(found[0]):z.2f}", text)
+        return text.replace("font-family: 'DejaVu Sans'", "").replace("; ;", ";")
+
+    svg = re.sub(r"<[^>]+>\s*(?=<)", lambda tag: tag[0].rstrip(), svg[svg.index("<svg") :])
+    svg = re.sub(r"<[^>]+>", tidy, svg).replace("<svg ", f'<svg font-family="{PAGE_FONTS}" ', 1)
+    return re.sub(
+        r'<use [^>]*?( style="[^"]*")/>(?:<use [^>]*?\1/>)+',
+        lambda run: f"<g{run[1]}>{run[0].replace(run[1], '')}</g>",
+        svg,
+    )

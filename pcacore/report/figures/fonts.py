@@ -1,0 +1,42 @@
+"""A font for Chinese in PNG files, which unlike SVG must carry their own glyphs."""
+
+from functools import cache
+
+from matplotlib import font_manager
+
+from pcacore.errors import UserError
+from pcacore.i18n import _
+
+FAMILIES = (
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Noto Sans CJK SC",
+    "Noto Sans SC",
+    "Source Han Sans SC",
+    "Noto Sans CJK JP",  # how the same collection of fonts may be listed
+    "Hiragino Sans GB",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "SimHei",
+    "SimSun",
+    "Heiti SC",
+    "Arial Unicode MS",
+    "Droid Sans Fallback",
+)
+
+
+@cache
+def chinese_font() -> str:
+    manager = font_manager.fontManager
+    if not {font.name for font in manager.ttflist} & set(FAMILIES):
+        # Matplotlib keeps its list of fonts for good, so it would miss the one that the user has just installed.
+        manager.ttflist = font_manager.FontManager().ttflist
+    installed = {font.name for font in manager.ttflist}
+    for family in (family for family in FAMILIES if family in installed):
+        return family
+    raise UserError(
+        _(
+            "Pictures with Chinese text need a Chinese font, and none is installed. Install Noto Sans CJK "
+            "(on Debian or Ubuntu: `sudo apt install fonts-noto-cjk`), or remove figures and docx from `export`."
+        )
+    )

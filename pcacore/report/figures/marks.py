@@ -1,0 +1,91 @@
+"""Marks that several figures share: clouds of points, limit lines, and labels that never pile up."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from pcacore.arrays import Floats
+from pcacore.report.blocks import text_width
+from pcacore.report.figures.canvas import BLUE, GREY, INK, short
+
+MOST_POINTS = 5000
+ALL_LABELLED = 31
+LABEL_SIZE = 8.0
+_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
+
+
+def frame(axes: Axes, x: Floats, y: Floats, margin: float = 0.08) -> None:
+    """Fix the ranges to hold these points, before anything is placed by position."""
+    for values, set_range in ((x, axes.set_xlim), (y, axes.set_ylim)):
+        low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        pad = margin * (high - low) or abs(high) * margin or 1.0
+        set_range(low - pad, high + pad)
+
+
+def true_angles(axes: Axes) -> None:
+    """Widen one range, so that a unit is as long across as it is up."""
+    ranges = np.array([axes.get_xlim(), axes.get_ylim()])
+    half = (np.ptp(ranges, axis=1) / axes.bbox.size).max() * axes.bbox.size / 2
+    low, high = ranges.mean(axis=1) - half, ranges.mean(axis=1) + half
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+
+
+def origin(axes: Axes) -> None:
+    for line in (axes.axhline, axes.axvline):
+        line(0, color="#d8d8d8", linewidth=0.7, zorder=0.5)
+
+
+def dots(axes: Axes, points: Floats, color: str = BLUE, marker: str = "o", of: int | None = None) -> object:
+    """`of` is the number of points in the whole plot, which sets their size."""
+    count = of or len(points)
+    size, alpha = (5.5, 0.95) if count <= 60 else (4.2, 0.8) if count <= 600 else (2.4, 0.55)
+    return axes.plot(*points.T, marker, color=color, markersize=size, markeredgewidth=0, alpha=alpha)[0]
+
+
+def density(axes: Axes, x: Floats, y: Floats) -> None:
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    across = ((x - left) * (130 / (right - left))).astype(np.intp).clip(0, 129)
+    up = ((y - bottom) * (90 / (top - bottom))).astype(np.intp).clip(0, 89)
+    counts = np.bincount(up * 130 + across, minlength=90 * 130).reshape(90, 130)
+    shades = LinearSegmentedColormap.from_list("density", ["#cfe3f1", BLUE, "#03314d"])
+    picture = shades(np.log(counts.clip(1)) / np.log(max(2, counts.max())), bytes=True)
+    picture[counts == 0] = 0
+    axes.imshow(picture, extent=(left, right, bottom, top), origin="lower", aspect="auto", interpolation="none")
+
+
+def limit_line(axes: Axes, value: float | None, vertical: bool = False, style: str = "--") -> None:
+    if value is not None:
+        (axes.axvline if vertical else axes.axhline)(value, color=GREY, linestyle=style, linewidth=1)
+
+
+def label(
+    axes: Axes, x: Floats, y: Floats, names: Sequence[str], avoid: Floats | None = None, color: str = INK
+) -> None:
+    """Each name beside its point or, if it is crowded there, at the end of a line. The first names choose first."""
+    points = axes.transData.transform(np.column_stack([x, y]))
+    obstacles = points if avoid is None else np.vstack([points, axes.transData.transform(avoid)])
+    taken: Floats = np.empty((0, 4))
+    for point, name in zip(np.round(points, 3), map(short, names), strict=True):
+        half = np.array([0.3 * LABEL_SIZE * text_width(name) + 1, 0.58 * LABEL_SIZE])
+        sides = np.tile(_SIDES, (4, 1))
+        reach = np.repeat([3.5, 11, 21, 33], len(_SIDES))
+        centres = point + sides * (half + (reach / np.linalg.norm(sides, axis=1))[:, None])
+        boxes = np.hstack([centres - half, centres + half])
+        inside = (boxes[:, :2] >= np.add(axes.bbox.min, 1)).all(axis=1) & (
+            boxes[:, 2:] <= np.add(axes.bbox.max, 8)
+        ).all(axis=1)
+        overlaps = (boxes[:, None, :2] < taken[:, 2:]) & (boxes[:, None, 2:] > taken[:, :2])
+        clear = overlaps.prod(axis=2).sum(axis=1) == 0
+        if not (inside & clear).any():
+            continue
+        covered = (np.abs(obstacles - centres[:, None]) < half + 2).all(axis=2).sum(axis=1)
+        best = int(np.argmin(np.where(inside & clear, 25 * covered + reach, np.inf)))
+        taken = np.vstack([taken, boxes[best]])
+        to_data = axes.transData.inverted().transform
+        across, up = to_data(centres[best])
+        axes.text(across, up, name, size=LABEL_SIZE, color=color, ha="center", va="center_baseline")
+        if reach[best] > 4:
+            line = to_data([point, centres[best] - sides[best] * half])
+            axes.plot(*line.T, color=GREY, linewidth=0.5, scalex=False, scaley=False, zorder=1)

@@ -1,0 +1,79 @@
+"""The HTML pages: a report, and the index of all analyses."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from pcacore import files
+from pcacore.audit import log, narrative, store
+from pcacore.audit.manifest import Manifest, read_manifest
+from pcacore.errors import UserError
+from pcacore.i18n import _, language, n_, speaking
+from pcacore.report.blocks import code_spans, printable
+
+if TYPE_CHECKING:
+    from pcacore.report.document import Document
+
+
+def report_page(document: "Document", with_links: bool = True) -> str:
+    """Links lead to the CSV files beside the page, so a page that stands alone has none."""
+    with speaking(document.language):
+        return printable(_templates().get_template("report.html").render(document=document, with_links=with_links))
+
+
+def write_index(reports: Path) -> None:
+    analyses = [
+        {
+            "name": folder.name,
+            "folder": newest,
+            "manifest": newest and _readable(newest),
+            "last_run": (runs or [{}])[-1],
+        }
+        for folder in sorted(reports.glob("*/"))
+        for newest, runs in [(store.newest(folder), log.read(folder))]
+        if newest or runs
+    ]
+    spoken = {manifest.language for entry in analyses if isinstance(manifest := entry["manifest"], Manifest)}
+    with speaking("zh" if spoken == {"zh"} else "en"):
+        page = (
+            _templates()
+            .get_template("index.html")
+            .render(analyses=analyses, language=language(), causes=narrative.causes)
+        )
+    path = reports / "index.html"
+    if analyses and not (path.is_file() and path.read_bytes() == page.encode()):
+        files.write_whole(path, page)
+
+
+def _readable(version: Path) -> Manifest | None:
+    try:
+        return read_manifest(version)
+    except UserError:
+        return None
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"_": _, "n_": n_}
+    environment.filters |= {"prose": _prose, "css_string": _css_string, "kind": lambda block: type(block).__name__}
+    return environment
+
+
+def _prose(text: str) -> Markup:
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if is_code else part for part, is_code in code_spans(text)
+    )
+
+
+def _css_string(text: str) -> Markup:
+    return Markup('"{}"').format("".join(c if c.isalnum() or c in " -_." else f"\\{ord(c):06x}" for c in text))

@@ -1,0 +1,53 @@
+"""Checks: the identities that the numbers must satisfy, each with its measured error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcacore.i18n import _, paragraph
+from pcacore.report.blocks import Block, Column, Table, Text
+from pcacore.report.sections.context import Context, fixed_columns
+from pcacore.wording import numbers, terms
+
+MOST_VARIABLES = 10
+
+
+def blocks(context: Context) -> Iterator[Block]:
+    results, checks = context.results, context.results.outcome.checks
+    yield Text(
+        _("These identities hold in exact arithmetic; a version is published only if each holds within its tolerance."),
+        "guide",
+    )
+    columns = [
+        Column(_("Check"), [terms.check(check.name) for check in checks], numeric=False),
+        Column(_("Error"), [f"{check.error:.1e}" for check in checks]),
+        Column(_("Tolerance"), [f"{check.tolerance:.1e}" for check in checks]),
+        Column(_("Result"), [_("pass") if check.passed else _("fail") for check in checks], numeric=False),
+    ]
+    p, checked = len(results.variables), results.outcome.checked_variables
+    notes = [
+        _("Each error is the largest over all scalings, as a share of the size of what is compared."),
+        _("Checks on variables use a seeded choice of {checked} of the {p:,}.", checked=checked, p=p)
+        if 0 < checked < p
+        else "",
+        ""
+        if results.lead.complete
+        else _("With only the leading eigenvalues known, their sum must not exceed the total."),
+    ]
+    yield Table(_("Numerical checks"), columns, paragraph(notes))
+    if (moments := results.lead.score_moments) and p <= MOST_VARIABLES:
+        variances = np.diag(moments.covariance)
+        names = terms.components(len(variances))
+        columns = [
+            Column(_("Score"), names, numeric=False),
+            Column(
+                _("Mean"),
+                numbers.fixed(np.where(np.abs(moments.mean) < 1e-9 * np.sqrt(variances[0]), 0, moments.mean), 5),
+            ),
+            Column(_("Variance"), numbers.column(variances, 5, mixed=True)),
+            Column(_("Eigenvalue"), numbers.column(results.lead.model.eigenvalues[: len(names)], 5, mixed=True)),
+            *fixed_columns(
+                moments.covariance / np.sqrt(np.outer(variances, variances)), 3, [f"r({name})" for name in names]
+            ),
+        ]
+        yield Table(_("The scores' own means, variances and correlations"), columns)

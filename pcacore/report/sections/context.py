@@ -1,0 +1,109 @@
+"""What every section draws on, and how a long or wide table is cut to what matters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pcacore.analysis.results import Fit, Results
+from pcacore.arrays import Floats, Ints, largest
+from pcacore.export.tables import written_tables
+from pcacore.i18n import _
+from pcacore.report.blocks import Column, Text
+from pcacore.report.figures.canvas import Studio
+from pcacore.wording import findings, numbers, terms
+
+UNCUT_ROWS = 200
+CUT_ROWS = 30
+UNCUT_VARIABLES = 16
+CUT_VARIABLES = 8
+MOST_COMPONENTS = 12
+
+
+@dataclass(frozen=True)
+class Context:
+    results: Results
+    studio: Studio
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return {table.path for table in written_tables(self.results)}
+
+    def csv(self, name: str, fit: Fit | None = None) -> str | None:
+        path = f"{fit.model.scaling}/{name}" if fit else name
+        return f"{path}.csv" if path in self._written else None
+
+    def notes(self, *codes: str) -> Iterator[Text]:
+        return (Text(findings.describe(finding)) for finding in self.results.findings if finding.code in codes)
+
+    def sample_rows(self, notable: Ints | None = None) -> Ints:
+        """All samples or, of many, the notable ones and the first."""
+        n, lead = self.results.prepared.values.n, self.results.lead.samples
+        if n <= UNCUT_ROWS or lead is None:
+            return np.arange(n)
+        first = dict.fromkeys([*(lead.flagged if notable is None else notable).tolist(), *range(CUT_ROWS)])
+        return np.sort(list(first)[:CUT_ROWS])
+
+    def variable_rows(self, fit: Fit, uncut: int = UNCUT_ROWS, cut: int = CUT_ROWS, components: int = 0) -> Ints:
+        """All variables or, of many, those that weigh most in the retained components."""
+        model = fit.model
+        if len(model.variables) <= uncut:
+            return np.arange(len(model.variables))
+        weights = (model.loadings[:, : components or model.k] ** 2).sum(axis=1)
+        if model.transforms.is_spectrum:
+            # Neighbouring points say the same, so each stretch of the spectrum sends its strongest.
+            stretches = np.array_split(np.arange(len(weights)), cut)
+            return np.array([part[largest(weights[part], 1)[0]] for part in stretches])
+        return np.sort(largest(weights, cut))
+
+    def variable_columns(self, fit: Fit) -> Ints:
+        return self.variable_rows(fit, UNCUT_VARIABLES, CUT_VARIABLES)
+
+    def sample_column(self, rows: Ints, *footer: str) -> Column:
+        return Column(_("Sample"), [*self.results.names(rows), *footer], numeric=False)
+
+    def variable_column(self, rows: Ints) -> Column:
+        return Column(_("Variable"), self.variable_names(rows), numeric=False)
+
+    def variable_names(self, rows: Ints) -> list[str]:
+        return [self.results.variables[row] for row in rows]
+
+    def showing(self, samples: Ints | None = None, variables: Ints | None = None) -> str:
+        n, p = self.results.prepared.values.n, len(self.results.variables)
+        parts = []
+        if samples is not None and len(samples) < n:
+            parts.append(_("Showing {shown} of {total:,} samples.", shown=len(samples), total=n))
+        if variables is not None and len(variables) < p:
+            parts.append(
+                _("Showing {shown} of {total:,} variables, those that weigh most.", shown=len(variables), total=p)
+            )
+        return " ".join(parts)
+
+
+def shown_components(fit: Fit) -> int:
+    """The retained ones and at least two; all, when they are few."""
+    existing = fit.model.eigenvectors.shape[1]
+    return existing if existing <= 4 else min(max(2, fit.model.k), MOST_COMPONENTS)
+
+
+def number_columns(headings: Sequence[str], values: Floats, decimals: int = 4, mixed: bool = False) -> list[Column]:
+    return [
+        Column(name, numbers.column(cells, decimals, mixed)) for name, cells in zip(headings, values.T, strict=True)
+    ]
+
+
+def fixed_columns(values: Floats, decimals: int, headings: Sequence[str] | None = None) -> list[Column]:
+    """For values of a known size, such as correlations and percentages. Headed PC1, PC2, ... unless told."""
+    headings = headings or terms.components(values.shape[1])
+    return [Column(name, numbers.fixed(cells, decimals)) for name, cells in zip(headings, values.T, strict=True)]
+
+
+def linear_formula(left: str, weights: Floats, parts: Sequence[str]) -> Text:
+    formula = f"{left} ="
+    for index, (weight, part) in enumerate(zip(weights, parts, strict=True)):
+        size = numbers.number(abs(weight), 4) if abs(weight) > 1e-12 * np.abs(weights).max() else "0"
+        negative = weight < 0 and size != "0"
+        sign = (" -" if negative else " ") if index == 0 else (" - " if negative else " + ")
+        formula += f"{sign}{size} {part}"
+    return Text(formula, "equation")

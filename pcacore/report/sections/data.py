@@ -1,0 +1,161 @@
+"""Data: how the file was read, what was left out, and what the numbers look like before the analysis."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from pcacore.analysis.results import Results
+from pcacore.i18n import _, listing, paragraph
+from pcacore.report.blocks import Block, Column, Table, Text, text_width
+from pcacore.report.figures import variables as figures
+from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context, fixed_columns, number_columns
+from pcacore.wording import numbers, reading, terms
+
+MOST_SPECTRA = 30
+
+
+def blocks(context: Context) -> Iterator[Block]:
+    results = context.results
+    yield Text(_("Check here that the table was read as you meant: everything else rests on it."), "guide")
+    yield from _reading(results)
+    yield from _set_aside(results)
+    yield from context.notes("filled_cells", "few_samples")
+    if results.lead.samples:
+        yield from _description(context)
+    if results.is_monitoring:
+        return
+    yield from _matrices(context)
+    if results.lead.samples:
+        yield _preprocessed(context)
+    yield from _adequacy(context)
+
+
+def _reading(results: Results) -> Iterator[Block]:
+    dataset = results.dataset
+    values = {"files": listing([part.file for part in dataset.parts]), "variables": len(dataset.variables)}
+    if dataset.matrix_kind:
+        kind = _("correlation matrix") if dataset.matrix_kind == "correlation" else _("covariance matrix")
+        read = _(
+            "{files} gave the {kind} of {variables:,} variables in {n:,} samples.", kind=kind, n=results.n, **values
+        )
+    else:
+        read = _("{files} gave {n:,} samples and {variables:,} variables.", n=dataset.values.n, **values)
+    used = _("Of these, {n:,} samples and {p:,} variables are analysed.", n=results.n, p=len(results.variables))
+    same = dataset.matrix_kind or (results.n, len(results.variables)) == (dataset.values.n, dataset.values.p)
+    steps = [terms.transform(step) for step in results.lead.model.transforms.steps]
+    below = int(dataset.below_limit.sum())
+    policy = {"missing": _("missing"), "half": _("half the limit"), "zero": _("zero")}[
+        results.settings.read.below_limit
+    ]
+    yield Text(
+        paragraph(
+            [
+                read,
+                "" if same else used,
+                _("Values below a detection limit ({count:,}) count as {policy}.", count=below, policy=policy)
+                if below
+                else "",
+                _("Each sample is transformed by {steps}; the tables show the result.", steps=listing(steps))
+                if steps
+                else "",
+                _("It was read as these settings would read it:"),
+            ]
+        )
+    )
+    yield Text(reading.as_settings(dataset.parts[0].reading), "code")
+
+
+def _set_aside(results: Results) -> Iterator[Block]:
+    total = sum(len(aside.names) for aside in results.set_aside)
+    most = UNCUT_ROWS if total <= UNCUT_ROWS else CUT_ROWS // 3
+    rows = [
+        (name, reading.kind(aside), reading.reason(aside, name), reading.remedy(aside))
+        for aside in results.set_aside
+        for name in islice(aside.names, most)
+    ]
+    if rows:
+        headings = _("Name"), _("Kind"), _("Why"), _("Setting that changes it")
+        columns = [
+            Column(h, list(cells), numeric=False) for h, cells in zip(headings, zip(*rows, strict=True), strict=True)
+        ]
+        note = _("Showing {shown} of {total:,}; results.json lists them all.", shown=len(rows), total=total)
+        yield Table(_("What is left out of the analysis"), columns, note if len(rows) < total else "")
+
+
+def _description(context: Context) -> Iterator[Block]:
+    results = context.results
+    moments, rows = results.prepared.moments, context.variable_rows(results.lead)
+    known = np.where(moments.count > 0, 0, np.nan)
+    table = np.column_stack([moments.mean, moments.sd, moments.low, moments.high])[rows] + known[rows, None]
+    headings = [_("Mean"), _("Standard deviation"), _("Minimum"), _("Maximum")]
+    if results.is_monitoring:
+        model = results.lead.model
+        headings += [_("Model's mean"), _("Model's standard deviation")]
+        table = np.column_stack([table, model.mean[rows], (np.sqrt(model.variances) * model.scale)[rows]])
+    columns = [context.variable_column(rows), *number_columns(headings, table, 3, mixed=True)]
+    if any(notes := [results.dataset.notes.get(name, "") for name in columns[0].cells]):
+        columns.insert(1, Column(_("Unit or label"), notes, numeric=False))
+    yield Table(_("The variables"), columns, context.showing(variables=rows))
+    if (axis := results.axis) is not None:
+        spectra = results.prepared.values.thinned(MOST_SPECTRA).read()
+        caption = _("{shown} of the {total:,} spectra, as analysed.", shown=len(spectra), total=results.n)
+        yield context.studio.figure(
+            "spectra", caption, lambda canvas: figures.curves(canvas, axis, spectra, _("Signal"))
+        )
+
+
+def _matrices(context: Context) -> Iterator[Block]:
+    results = context.results
+    covariance, correlation = results.outcome.covariance, results.correlation
+    if covariance is None or correlation is None:
+        p = len(results.variables)
+        yield Text(_("The matrices of {p:,} variables are left out; `export: [all_tables]` writes them.", p=p), "note")
+        return
+    rows = context.variable_columns(results.lead)
+    names, note, cells = context.variable_names(rows), context.showing(variables=rows), np.ix_(rows, rows)
+    stub = context.variable_column(rows)
+    if sum(map(text_width, names)) > 60:
+        # As in a journal, the columns go by number when their names would not fit.
+        names = [str(number) for number in range(1, len(rows) + 1)]
+        stub = replace(stub, cells=[f"{number}. {name}" for number, name in zip(names, stub.cells, strict=True)])
+    if results.dataset.matrix_kind != "correlation":
+        tiny = np.abs(correlation[cells]) < 1e-12
+        columns = number_columns(names, np.where(tiny, 0, covariance[cells]), 5 if len(rows) <= 6 else 2, mixed=True)
+        yield Table(_("Covariance matrix"), [stub, *columns], note, context.csv("covariance"))
+    columns = fixed_columns(correlation[cells], 5 if len(rows) <= 6 else 3, names)
+    yield Table(_("Correlation matrix"), [stub, *columns], note, context.csv("correlation"))
+
+
+def _preprocessed(context: Context) -> Table:
+    results, model = context.results, context.results.lead.model
+    filled = results.filled_cells
+    rows, shown = (
+        context.sample_rows(filled[:CUT_ROWS, 0] if len(filled) else None),
+        context.variable_columns(results.lead),
+    )
+    values = model.scaled(results.prepared.values.take(rows))[:, shown]
+    columns = [
+        replace(column, marked=np.flatnonzero(np.isin(rows, filled[filled[:, 1] == variable, 0])).tolist())
+        for column, variable in zip(
+            number_columns(context.variable_names(shown), values, 5 if len(shown) <= 6 else 3), shown, strict=True
+        )
+    ]
+    note = paragraph([context.showing(rows, shown), _("Filled cells are in bold.") if len(filled) else ""])
+    caption = _("The {scaling} table", scaling=terms.scaling(model.scaling))
+    return Table(caption, [context.sample_column(rows), *columns], note, context.csv("preprocessed", results.lead))
+
+
+def _adequacy(context: Context) -> Iterator[Block]:
+    if adequacy := context.results.outcome.adequacy:
+        tests = [_("Kaiser-Meyer-Olkin measure (KMO)"), _("Bartlett's χ²"), _("Degrees of freedom"), "p"]
+        kmo = numbers.BLANK if adequacy.kmo is None else f"{adequacy.kmo:.3f}"
+        values = [kmo, f"{adequacy.chi2:.3f}", str(adequacy.df), numbers.p_value(adequacy.p).removeprefix("= ")]
+        note = _("KMO above 0.6 and p below 0.05 are the usual signs that the variables share enough to summarise.")
+        if len(context.results.variables) == 2:
+            note = _("With 2 variables KMO is always 0.5, so only Bartlett's test tells anything.")
+        yield Table(
+            _("KMO and Bartlett's test"), [Column(_("Measure"), tests, numeric=False), Column(_("Value"), values)], note
+        )
+    yield from context.notes("dependent_variables", "low_kmo", "bartlett_not_significant", "correlated_pairs")

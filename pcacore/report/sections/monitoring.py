@@ -1,0 +1,52 @@
+"""The sections that only a monitoring report has."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcacore.arrays import largest
+from pcacore.i18n import _, paragraph
+from pcacore.report.blocks import Block, Figure, Text
+from pcacore.report.figures import variables as figures
+from pcacore.report.figures.samples import SamplePlots
+from pcacore.report.sections import samples
+from pcacore.report.sections.context import Context
+
+MOST_BARS = 10
+
+
+def control_charts(context: Context) -> Figure:
+    fit = context.results.lead
+    assert fit.samples is not None
+    caption = [_("Control charts."), samples.limits_sentence(fit, fit.samples), _("Dotted lines are those at 0.001.")]
+    return context.studio.figure("control_charts", paragraph(caption), SamplePlots(context.results, fit).control_charts)
+
+
+def alarms(context: Context) -> Iterator[Block]:
+    results, fit, profile = context.results, context.results.lead, context.results.outcome.alarm_profile
+    if profile is None or fit.samples is None:
+        return
+    yield Text(
+        _("A Q alarm means that a sample breaks the usual relations; a T² alarm, that it follows them too far."),
+        "guide",
+    )
+    caption, title = _("Each variable's share in the worst alarms."), _("Share of the alarms (%)")
+    if (axis := results.axis) is not None:
+        shares = 100 * profile[np.newaxis]
+        yield context.studio.figure("alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title))
+    else:
+        top = largest(profile, MOST_BARS)
+        names = context.variable_names(top)
+        yield context.studio.figure(
+            "alarm_causes", caption, lambda canvas: figures.bars(canvas, 100 * profile[top], names, title)
+        )
+    yield from samples.flagged(context, fit, fit.samples)
+
+
+def new_samples(context: Context) -> Iterator[Block]:
+    fit = context.results.lead
+    assert fit.samples is not None
+    yield Text(_("Good new samples fall among the model's own; the score plot cannot show a Q alarm."), "guide")
+    yield samples.score_plot(context, fit)
+    yield from context.notes("no_limit")
+    yield samples.score_table(context, fit, fit.samples)

@@ -1,0 +1,66 @@
+"""The composite ranking, a part of the section on samples."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from pcacore.arrays import Ints
+from pcacore.diagnostics.ranking import RESAMPLES, Ranking
+from pcacore.i18n import _, paragraph
+from pcacore.report.blocks import Block, Column, Table, Text
+from pcacore.report.figures.samples import rank_plot
+from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context, linear_formula
+from pcacore.wording import numbers, terms
+
+MOST_PLOTTED = 40
+
+
+def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
+    results, rotated = context.results, context.results.lead.rotation is not None
+    yield Text(_("Ranking"), "heading")
+    if rotated:
+        yield Text(
+            _("The composite score F weights each standardised rotated score by its share of the retained variance:")
+        )
+    else:
+        yield Text(_("The composite score F weights each component's score by its share of the retained variance:"))
+    weights = ranking.component_weights
+    yield linear_formula("F", weights, terms.components(len(weights), "RC" if rotated else "PC"))
+    yield from context.notes("ranking_unstable")
+    order = np.argsort(ranking.rank, kind="stable")
+    if len(order) <= UNCUT_ROWS:
+        yield _table(context, ranking, order)
+    else:
+        yield replace(_table(context, ranking, order[:CUT_ROWS]), only_in="html")
+        if "docx" in results.settings.export:
+            yield replace(_table(context, ranking, order), only_in="docx")
+    caption = _(
+        "The first {count} ranks. Where ranges overlap, the order is uncertain.", count=min(MOST_PLOTTED, len(order))
+    )
+    yield context.studio.figure("ranking", caption, lambda canvas: rank_plot(canvas, results, ranking, MOST_PLOTTED))
+    rows = context.variable_rows(results.lead)
+    columns = [
+        context.variable_column(rows),
+        Column(
+            _("Better when"), [_("higher") if d > 0 else _("lower") for d in ranking.directions[rows]], numeric=False
+        ),
+        Column(_("Net weight"), numbers.column(ranking.net_weights[rows])),
+    ]
+    note = _("What F gains when the scaled variable rises by 1. Where lower is better, it should be negative.")
+    yield Table(
+        _("Each variable's net weight in the composite score"),
+        columns,
+        paragraph([note, context.showing(variables=rows)]),
+    )
+
+
+def _table(context: Context, ranking: Ranking, rows: Ints) -> Table:
+    columns = [
+        context.sample_column(rows),
+        Column(_("Composite score"), numbers.column(ranking.score[rows])),
+        Column(_("Rank"), [str(rank) for rank in ranking.rank[rows]]),
+        Column(_("95% range"), [f"{ranking.rank_low[row]}–{ranking.rank_high[row]}" for row in rows]),
+    ]
+    note = _("The ranges come from {count} bootstrap resamples of the samples.", count=RESAMPLES)
+    return Table(_("Composite ranking"), columns, paragraph([note, context.showing(rows)]), context.csv("ranking"))

@@ -1,0 +1,102 @@
+"""First-component reconstruction: each value beside what PC1 alone rebuilds of it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcacore.analysis.results import Fit, Samples
+from pcacore.arrays import Floats, Ints, evenly
+from pcacore.export.tables import reconstruction
+from pcacore.i18n import _, listing, n_, paragraph
+from pcacore.report.blocks import Block, Column, Figure, Table, Text
+from pcacore.report.figures import variables as figures
+from pcacore.report.sections.context import Context
+from pcacore.wording import numbers, terms
+
+UNCUT_VARIABLES = 6
+CUT_VARIABLES = 3
+MOST_PLOTTED = 200
+
+
+def blocks(context: Context) -> Iterator[Block]:
+    if context.results.lead.samples:
+        yield Text(
+            _("Multiplying a PC1 score by the first eigenvector rebuilds the sample; the closer, the more PC1 tells."),
+            "guide",
+        )
+    for fit in context.results.outcome.fits:
+        if fit.samples:
+            yield from _for_scaling(context, fit, fit.samples)
+
+
+def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
+    model, scaling = fit.model, terms.scaling(fit.model.scaling)
+    rows, shown = (
+        context.sample_rows(samples.worst_rebuilt),
+        context.variable_rows(fit, UNCUT_VARIABLES, CUT_VARIABLES, 1),
+    )
+    names, shares = context.variable_names(shown), model.rebuilt_share(1)[shown]
+    raw, first = context.results.prepared.values.take(rows), samples.scores.take(rows)[:, 0]
+    observed, rebuilt = (part[:, shown] for part in reconstruction(fit, raw.copy(), first))
+    worst = context.results.names(np.sort(samples.worst_rebuilt))
+    yield Text(terms.capital(scaling), "heading")
+    carried = [
+        _("{share} of {name}", share=numbers.percent(100 * s, 2), name=name)
+        for name, s in zip(names, shares, strict=True)
+    ]
+    sentences = [
+        _("Of each variable's variance, PC1 rebuilds {shares}.", shares=listing(carried)),
+        _(
+            "The variance of the PC1 scores is the first eigenvalue, {value}.",
+            value=numbers.column([model.eigenvalues[0]], 5)[0],
+        ),
+        n_("Sample {names} is rebuilt worst.", "Samples {names} are rebuilt worst.", len(worst), names=listing(worst))
+        if worst
+        else "",
+    ]
+    yield Text(paragraph(sentences))
+
+    marked = np.flatnonzero(np.isin(rows, samples.worst_rebuilt)).tolist()
+    note = paragraph([_("Shaded samples are rebuilt worst.") if marked else "", context.showing(rows, shown)])
+    columns = [
+        context.sample_column(rows, _("Variance"), _("Share rebuilt")),
+        Column(_("PC1 score"), [*_with_variance(first, model.eigenvalues[0]), ""]),
+    ]
+    for index, (name, variance) in enumerate(zip(names, model.variances[shown], strict=True)):
+        rebuilt_cells = _with_variance(rebuilt[:, index], variance * shares[index])
+        columns.append(Column(name, [*_with_variance(observed[:, index], variance), ""]))
+        columns.append(Column(_("from PC1"), [*rebuilt_cells, numbers.percent(100 * shares[index], 2)]))
+    caption = _("Values and their reconstruction from PC1, {scaling}", scaling=scaling)
+    yield Table(caption, columns, note, context.csv("reconstruction_pc1", fit), 2, marked, paired_from=2)
+
+    columns = [context.sample_column(rows)]
+    for name, given, back in zip(
+        names, raw[:, shown].T, (rebuilt * model.scale[shown] + model.mean[shown]).T, strict=True
+    ):
+        columns += [Column(name, numbers.as_given(given)), Column(_("from PC1"), numbers.column(back, 3))]
+    caption = _("The same in the units before scaling, from the {scaling} model", scaling=scaling)
+    yield Table(caption, columns, note, marked_rows=marked, paired_from=1)
+    yield _figure(context, fit, samples, shown)
+
+
+def _with_variance(values: Floats, variance: float) -> list[str]:
+    return [*numbers.column(values, 5), *numbers.column([variance], 5)]
+
+
+def _figure(context: Context, fit: Fit, samples: Samples, shown: Ints) -> Figure:
+    results = context.results
+    rows = evenly(results.n, MOST_PLOTTED if len(results.variables) < 5000 else 30)
+    observed, rebuilt = (
+        part[:, shown]
+        for part in reconstruction(fit, results.prepared.values.take(rows), samples.scores.take(rows)[:, 0])
+    )
+    caption = _(
+        "Observed against rebuilt, {scaling}. On the line, PC1 tells all.", scaling=terms.scaling(fit.model.scaling)
+    )
+    return context.studio.figure(
+        f"reconstruction_{fit.model.scaling}",
+        paragraph([caption, context.showing(rows)]),
+        lambda canvas: figures.observed_against_rebuilt(
+            canvas, observed, rebuilt, context.variable_names(shown), results.names(rows)
+        ),
+    )

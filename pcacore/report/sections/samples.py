@@ -1,0 +1,179 @@
+"""Samples: their scores, their groups, and those that stand out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pcacore.analysis.results import Exclusion, Fit, Samples
+from pcacore.arrays import ratio
+from pcacore.i18n import _, paragraph
+from pcacore.model.model import OUTLIER
+from pcacore.report.blocks import Block, Column, Figure, Table, Text
+from pcacore.report.figures import variables as figures
+from pcacore.report.figures.samples import MOST_ELLIPSES, SamplePlots
+from pcacore.report.sections import ranking
+from pcacore.report.sections.context import UNCUT_ROWS, Context, number_columns, shown_components
+from pcacore.wording import numbers, terms
+
+MOST_EXPLAINED = 10
+
+
+def blocks(context: Context) -> Iterator[Block]:
+    results, fit = context.results, context.results.lead
+    if (samples := fit.samples) is None:
+        return
+    yield Text(_("A score is a sample's position along a component; samples with like scores are alike."), "guide")
+    yield score_table(context, fit, samples)
+    yield from _groups(context, fit, samples)
+    yield Text(_("Unusual samples"), "heading")
+    yield Text(
+        _(
+            "T² measures how far a sample lies along the retained components, and Q how much of it they "
+            "leave unexplained."
+        )
+    )
+    yield from context.notes("outliers", "extreme_samples", "no_limit")
+    if samples.q.any():
+        caption = paragraph([_("T² against Q."), limits_sentence(fit, samples)])
+        yield context.studio.figure("distances", caption, SamplePlots(results, fit).distance_plot)
+    yield from flagged(context, fit, samples)
+    if results.outcome.exclusion:
+        yield from _exclusion(context, fit, results.outcome.exclusion)
+    if results.outcome.ranking:
+        yield from ranking.blocks(context, results.outcome.ranking)
+
+
+def limits_sentence(fit: Fit, samples: Samples) -> str:
+    limits = {name: value for name, value in (("T²", samples.limits.t2), ("Q", samples.limits.q)) if value}
+    text = _(", ").join(f"{name} = {numbers.number(value)}" for name, value in limits.items())
+    return (
+        _("Dashed lines are the limits at α = {alpha}: {limits}.", alpha=fit.model.alpha, limits=text) if limits else ""
+    )
+
+
+def score_plot(context: Context, fit: Fit) -> Figure:
+    plots = SamplePlots(context.results, fit)
+    parts = [_("Scores, {scaling}.", scaling=terms.scaling(fit.model.scaling))]
+    if plots.grouping:
+        few = len(plots.grouping[1].levels) <= MOST_ELLIPSES and not np.isnan(plots.grouping[1].ellipses).all()
+        group = plots.grouping[0]
+        parts.append(
+            _("By {group}, with centroids and 95% ellipses.", group=group) if few else _("By {group}.", group=group)
+        )
+    if plots.is_dense:
+        parts.append(_("Shading shows the density of {n:,} samples; only flagged ones are drawn singly.", n=plots.n))
+    if (plots.status == OUTLIER).any() and not context.results.is_monitoring:
+        parts.append(_("Rings mark outliers."))
+    return context.studio.figure(f"scores_{fit.model.scaling}", paragraph(parts), plots.score_plot)
+
+
+def score_table(context: Context, fit: Fit, samples: Samples) -> Table:
+    results, rows, count = context.results, context.sample_rows(), min(6, shown_components(fit))
+    columns = [
+        context.sample_column(rows),
+        *number_columns(terms.components(count), samples.scores.take(rows)[:, :count], 5 if count <= 4 else 3),
+        *number_columns(["T²", "Q"], np.column_stack([samples.t2[rows], samples.q[rows]]), 3),
+        Column(_("Status"), [terms.status(code) for code in samples.status[rows]], numeric=False),
+        *(
+            Column(name, cells.gather(rows).to_list(), numeric=False)
+            for name, cells in list(results.groups.items())[:1]
+        ),
+    ]
+    if results.is_monitoring and len(results.missing_cells):
+        columns.append(Column(_("Missing cells"), [str(count) for count in results.missing_cells[rows]]))
+    caption = _("Scores, {scaling}", scaling=terms.scaling(fit.model.scaling))
+    marked = np.flatnonzero(samples.status[rows]).tolist()
+    return Table(caption, columns, context.showing(rows), context.csv("scores", fit), marked_rows=marked)
+
+
+def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
+    results, chosen = context.results, samples.flagged[:MOST_EXPLAINED]
+    if not len(chosen):
+        return
+    lines = [
+        (name, terms.status(samples.status[row]), terms.statistic(explanation.by), cause)
+        for name, row, explanation in zip(results.names(chosen), chosen, samples.explanations, strict=False)
+        for cause in explanation.causes
+    ]
+    causes = [line[3] for line in lines]
+    columns = [
+        *(
+            Column(h, [str(line[i]) for line in lines], numeric=False)
+            for i, h in enumerate((_("Sample"), _("Status"), _("By")))
+        ),
+        Column(_("Variable"), [terms.band(cause.band, results.variables) for cause in causes], numeric=False),
+        Column(_("Value"), [numbers.number(cause.value, 6) for cause in causes]),
+        Column("z", numbers.fixed([cause.z for cause in causes], 1)),
+        Column(
+            _("Residual"), [numbers.number(cause.residual if abs(cause.relative) > 1e-3 else 0, 3) for cause in causes]
+        ),
+        Column(_("Relative residual"), numbers.fixed([cause.relative for cause in causes], 1)),
+    ]
+    total = int(np.count_nonzero(samples.status))
+    note = _(
+        "z: standard deviations from the mean. Residual: the value less what the components rebuild, in the "
+        "variable's unit and relative to its usual residual."
+    )
+    showing = _("Showing {shown} of {total:,} samples.", shown=len(chosen), total=total) if len(chosen) < total else ""
+    yield Table(_("What makes each flagged sample unusual"), columns, paragraph([note, showing]))
+    if (axis := results.axis) is not None:
+        relative = ratio(
+            fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.usual_residual
+        )
+        yield context.studio.figure(
+            "residual_spectra",
+            _("Where the most unusual spectra depart from the model, in multiples of the usual residual."),
+            lambda canvas: figures.curves(canvas, axis, relative, _("Relative residual"), results.names(chosen[:3])),
+        )
+
+
+def _groups(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
+    count = min(6, shown_components(fit))
+    for name, grouping in list(samples.groups.items())[:5]:
+        levels, centroids = grouping.levels[:UNCUT_ROWS], grouping.centroids[:UNCUT_ROWS, :count]
+        columns = [
+            Column(name, [*levels, "η²"], numeric=False),
+            Column(_("Samples"), [*(f"{n:,}" for n in grouping.counts[:UNCUT_ROWS]), ""]),
+            *(
+                Column(column.heading, [*column.cells, f"{effect:.3f}"])
+                for column, effect in zip(
+                    number_columns(terms.components(count), centroids, 3), grouping.eta_squared, strict=False
+                )
+            ),
+        ]
+        note = _("η² is the share of a component's variance that lies between the groups.")
+        yield Table(
+            _("Centroids by {group}", group=name), columns, note, context.csv("group_centroids", fit), footer_rows=1
+        )
+    yield from context.notes("small_groups")
+
+
+def _exclusion(context: Context, fit: Fit, effect: Exclusion) -> Iterator[Block]:
+    model = fit.model
+    (aside,) = (aside for aside in context.results.set_aside if aside.code == "excluded")
+    names = aside.names[:UNCUT_ROWS]
+    yield Text(_("Excluded samples"), "heading")
+    columns = [
+        Column(_("Sample"), names, numeric=False),
+        Column(_("Reason"), [aside.values["reasons"][name] for name in names], numeric=False),
+        *number_columns(["T²", "Q"], np.column_stack([effect.t2, effect.q])[:UNCUT_ROWS], 3),
+    ]
+    yield Table(_("The excluded samples, projected on the model that leaves them out"), columns)
+    yield from context.notes("exclusion_effect")
+    if effect.n:
+        count = min(len(effect.angles), len(effect.percent), 6)
+        measures = [
+            _("Samples"),
+            _("Retained components"),
+            *(_("Contribution of PC{i} (%)", i=i + 1) for i in range(count)),
+        ]
+        columns = [
+            Column(_("Measure"), measures, numeric=False),
+            Column(
+                _("Without them (this report)"),
+                [f"{model.n:,}", str(model.k), *numbers.fixed(model.percent[:count], 2)],
+            ),
+            Column(_("With them"), [f"{effect.n:,}", str(effect.k), *numbers.fixed(effect.percent[:count], 2)]),
+            Column(_("Turned by (°)"), ["", "", *numbers.fixed(effect.angles[:count], 1)]),
+        ]
+        yield Table(_("The results with and without the excluded samples"), columns)

@@ -1,0 +1,148 @@
+"""The report as an editable Word document, with three-line tables."""
+
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import docx
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
+from docx.shared import Mm, Pt, RGBColor
+
+from pcacore.i18n import _, speaking
+from pcacore.report.blocks import Block, Bullets, Column, Figure, Table, Text, code_spans, column_width, printable
+from pcacore.report.document import Document
+
+TEXT_WIDTH_TWIPS = 9638  # A4 less margins of 20 mm
+TWIPS_PER_CHARACTER = 100
+CELL_STYLE = "TableText"
+
+
+def write_word(document: Document, figures: Path, target: Path) -> None:
+    word = docx.Document()
+    with speaking(document.language):
+        _set_up(word, document)
+        word.add_heading(printable(document.title), 0)
+        _paragraph(word, " · ".join(document.byline), "Note")
+        word.add_heading(f"1  {_('Answer')}", 1)
+        for sentence in document.summary.answer:
+            _paragraph(word, sentence)
+        for text in document.summary.warnings:
+            _paragraph(word, _("Warning: {text}", text=text), "List Bullet")
+        for line in document.summary.set_aside:
+            _paragraph(word, _("Set aside: {text}", text=line), "Note")
+        _add(word, document.lead_figure, figures)
+        for number, section in enumerate(document.sections, 2):
+            word.add_heading(f"{number}  {section.title}", 1)
+            for block in section.blocks:
+                _add(word, block, figures)
+    word.save(str(target))
+
+
+def _set_up(word: Any, document: Document) -> None:
+    page = word.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
+    for name in ("Note", "Code", CELL_STYLE):
+        word.styles.add_style(name, 1).base_style = word.styles["Normal"]
+    sizes = {
+        "Normal": 11,
+        "Title": 20,
+        "Heading 1": 14,
+        "Heading 2": 12,
+        "Caption": 10,
+        "Note": 9,
+        "Code": 8,
+        CELL_STYLE: 9,
+    }
+    for name, size in sizes.items():
+        style = word.styles[name]
+        style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
+        fonts = style.element.get_or_add_rPr().get_or_add_rFonts()
+        fonts.attrib.clear()  # the template's theme fonts would win otherwise
+        style.font.name = "Consolas" if name == "Code" else "Times New Roman"
+        fonts.set(qn("w:eastAsia"), "SimHei" if name.startswith(("Title", "Heading")) else "SimSun")
+        style.paragraph_format.space_after = Pt(1 if name == CELL_STYLE else 6)
+    cell = word.styles[CELL_STYLE].paragraph_format
+    cell.space_before, cell.line_spacing = Pt(1), 1
+    word.styles["Caption"].paragraph_format.space_before = word.styles["Note"].paragraph_format.space_before = Pt(4)
+    footer = page.footer.paragraphs[0]
+    footer.style, footer.alignment = word.styles["Note"], WD_ALIGN_PARAGRAPH.CENTER
+    footer.add_run(f"{printable(document.report_id)} · ")
+    before, between, after = _("page {page} of {pages}", page="|", pages="|").split("|")
+    for text, code in ((before, "PAGE"), (between, "NUMPAGES")):
+        footer.add_run(text)
+        footer._p.append(
+            parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="{code}"><w:r><w:t>1</w:t></w:r></w:fldSimple>')
+        )
+    footer.add_run(after)
+    about = word.core_properties
+    about.title, about.author, about.comments = printable(document.title)[:255], "", ""
+
+
+def _paragraph(word: Any, text: str, style: str = "Normal") -> Any:
+    paragraph = word.add_paragraph(style=style)
+    for part, is_code in code_spans(printable(text)):
+        paragraph.add_run(part).font.name = "Consolas" if is_code else None
+    return paragraph
+
+
+def _add(word: Any, block: Block, figures: Path) -> None:
+    match block:
+        case Figure():
+            picture = word.add_paragraph()
+            picture.add_run().add_picture(str(figures / f"{block.name}.png"), width=Mm(130))
+            picture.paragraph_format.keep_with_next = True
+            picture.alignment = _paragraph(word, block.caption, "Caption").alignment = WD_ALIGN_PARAGRAPH.CENTER
+        case Table() if block.only_in != "html":
+            caption = _paragraph(word, block.caption, "Caption")
+            caption.alignment, caption.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
+            panels = list(block.panels())
+            for columns in panels:
+                _paragraph(word, block.note if columns is panels[-1] else "", "Note")._p.addprevious(
+                    _table(block, columns)
+                )
+        case Bullets():
+            for item in block.items:
+                _paragraph(word, item, "List Bullet")
+        case Text(style="heading"):
+            word.add_heading(printable(block.text), 2)
+        case Text():
+            _paragraph(word, block.text, {"note": "Note", "code": "Code"}.get(block.style, "Normal"))
+
+
+def _table(table: Table, columns: list[Column]) -> Any:
+    """Written as XML in one go: python-docx takes time in proportion to the table's size for each cell it sets."""
+    widths = [column_width(column) * (1 if column.numeric else 1.2) for column in columns]
+    unit = min(1.5 * TWIPS_PER_CHARACTER, TEXT_WIDTH_TWIPS / sum(widths))
+    twips, marked = [int(width * unit) for width in widths], set(table.marked_rows)
+
+    def rule(side: str, eighths: int) -> str:
+        return f'<w:{side} w:val="single" w:sz="{eighths}" w:color="000000"/>'
+
+    def cell(column: Column, width: int, row: int) -> str:
+        line = rule("bottom", 6) if row < 0 else rule("top", 6) if row == table.height - table.footer_rows else ""
+        shade = '<w:shd w:val="clear" w:fill="EEF3F8"/>' * (row in marked)
+        together = "<w:keepNext/>" * (row < table.height - 1 and (table.height <= 24 or row < 2))
+        bold = "<w:rPr><w:b/></w:rPr>" * (row < 0 or row in column.marked)
+        side = "right" if column.numeric else "left"
+        text = escape(printable(column.heading if row < 0 else column.cells[row]))
+        return (
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:tcBorders>{line}</w:tcBorders>{shade}</w:tcPr>'
+            f'<w:p><w:pPr><w:pStyle w:val="{CELL_STYLE}"/>{together}<w:jc w:val="{side}"/>'
+            f'</w:pPr><w:r>{bold}<w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
+        )
+
+    rows = "".join(
+        f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (row < 0)}</w:trPr>"
+        + "".join(cell(column, width, row) for column, width in zip(columns, twips, strict=True))
+        + "</w:tr>"
+        for row in range(-1, table.height)
+    )
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in twips)
+    return parse_xml(
+        f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(twips)}" w:type="dxa"/><w:jc w:val="center"/>'
+        f'<w:tblBorders>{rule("top", 12)}{rule("bottom", 12)}</w:tblBorders><w:tblLayout w:type="fixed"/></w:tblPr>'
+        f"<w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
+    )
