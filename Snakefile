@@ -1,0 +1,7 @@
+include: "workflow/Snakefile"
+
+
+rule all:
+    input:
+        rules.reports.input,
+    localrule: True

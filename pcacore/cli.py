@@ -1,0 +1,129 @@
+"""The `pcacore` command. Each subcommand imports what it needs, so that `--help` answers at once."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from pcacore import __version__
+from pcacore.errors import UserError, VerificationError
+from pcacore.i18n import _, speaking
+from pcacore.terminal import say
+
+FOLDER = click.Path(path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.group(
+    help=_("Principal component analysis that people can read, trust and audit."),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__)
+def command() -> None: ...
+
+
+@command.command(help=_("Analyse tables or analysis files; with none, every analysis in this folder."))
+@click.argument("file", nargs=-1)
+@click.option("--open", "open_report", is_flag=True, help=_("Open the report in the browser."))
+@click.option("--model", metavar="VERSION", help=_("Judge the samples by this published version."))
+@click.option("--reason", metavar="TEXT", help=_("Why this version exists."))
+@click.option(
+    "--export",
+    multiple=True,
+    metavar="KINDS",
+    help=_("Extras, with commas between: xlsx, docx, pdf, figures, all_tables."),
+)
+@click.option("--cores", type=click.IntRange(1), default=os.cpu_count() or 1, help=_("How many cores to use."))
+def run(
+    file: tuple[str, ...], open_report: bool, model: str | None, reason: str | None, export: tuple[str, ...], cores: int
+) -> None:
+    from pcacore.pipeline import launch
+
+    given = {"model": model, "reason": reason, "export": " ".join(export).replace(",", " ").split()}
+    outcomes = launch.run(file, {key: value for key, value in given.items() if value}, cores)
+    versions = [outcome.version for outcome in outcomes if outcome.version]
+    if open_report and versions:
+        import webbrowser
+
+        page = versions[0] / "report.html" if len(versions) == 1 else versions[0].parent.parent / "index.html"
+        webbrowser.open(page.resolve().as_uri())
+    sys.exit(max((outcome.exit_status for outcome in outcomes), default=0))
+
+
+@command.command(help=_("Make a project folder with an example. Nothing is overwritten."))
+@click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
+def init(folder: Path) -> None:
+    from pcacore.pipeline import launch
+
+    for path, written in launch.init(folder):
+        say(_("Wrote {file}", file=path.as_posix()) if written else _("Kept {file}", file=path.as_posix()))
+    say(_("In that folder, `snakemake --cores 4` or `pcacore run` makes the first report."))
+
+
+@command.command(help=_("Show how a file would be read, and the settings that change that."))
+@click.argument("file")
+def inspect(file: str) -> None:
+    from pcacore.pipeline import inspection
+
+    for line in inspection.inspect(file):
+        say(line)
+
+
+@command.command(help=_("Check a version, an analysis's whole history, or all of reports/."))
+@click.argument("path", type=FOLDER)
+@click.option("--recompute", is_flag=True, help=_("Also run the analysis again and compare every number."))
+@click.option("--signers", type=FILE, help=_("An OpenSSH allowed-signers file: whose signatures to trust."))
+@click.option(
+    "--input", "inputs", type=FILE, multiple=True, help=_("The data file, if the version does not archive it.")
+)
+def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path, ...]) -> None:
+    from pcacore.pipeline import verify as checks
+
+    failed = False
+    for verdict in checks.verify(path, recompute, signers, inputs):
+        failed |= bool(verdict.problems)
+        heading = _(
+            "{name}: {state}", name=verdict.subject.as_posix(), state=_("FAILED") if verdict.problems else _("OK")
+        )
+        say("\n  ".join([heading, *verdict.problems, *verdict.notes]))
+    sys.exit(VerificationError.exit_status if failed else 0)
+
+
+@command.command(help=_("Say what changed between two versions, and what that did to the results."))
+@click.argument("old", type=FOLDER)
+@click.argument("new", type=FOLDER)
+def diff(old: Path, new: Path) -> None:
+    from pcacore.audit import narrative
+    from pcacore.audit.diff import compare
+    from pcacore.audit.version import Version
+
+    before, after = Version.verified(old), Version.verified(new)
+    with speaking(after.manifest.language):
+        reason = [_("Reason: {reason}", reason=after.manifest.reason)] * bool(after.manifest.reason)
+        heading = f"{before.folder.as_posix()} → {after.folder.as_posix()}"
+        say("\n  ".join([heading, *reason, *narrative.sentences(compare(before, after))]))
+
+
+@command.command(help=_("Add a detached signature beside a version."))
+@click.argument("version", type=FOLDER)
+@click.option("--key", required=True, type=FILE, help=_("An OpenSSH private key."))
+@click.option("--meaning", required=True, help=_("What the signature says, such as reviewed."))
+@click.option("--signer", help=_("Your name; by default, your account's."))
+def sign(version: Path, key: Path, meaning: str, signer: str | None) -> None:
+    from pcacore.audit import signatures
+    from pcacore.audit.version import Version
+
+    statement = signatures.sign(Version.verified(version).folder, key, meaning, signer)
+    say(_("Wrote {file}", file=os.path.relpath(statement)))
+
+
+def main() -> None:
+    try:
+        command()
+    except UserError as error:
+        say(str(error), error=True)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        say(_("A file cannot be read or written: {cause}.", cause=error), error=True)
+        sys.exit(UserError.exit_status)

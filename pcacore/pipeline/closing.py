@@ -1,0 +1,80 @@
+"""The end of a run: the log, the index, and the answer or the error for each analysis."""
+
+import json
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pcacore.audit import log, store
+from pcacore.audit.manifest import read_manifest
+from pcacore.errors import UserError
+from pcacore.i18n import _, speaking
+from pcacore.pipeline.workspace import Workspace
+from pcacore.report.pages import write_index
+from pcacore.terminal import say
+
+
+class Failure(NamedTuple):
+    message: str
+    exit_status: int
+
+
+class Outcome(NamedTuple):
+    version: Path | None
+    exit_status: int
+
+
+def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], due: Collection[str]) -> list[Outcome]:
+    outcomes, failed = [], []
+    for name, work in everything.items():
+        receipt = None if isinstance(work.analysis.content, UserError) else work.notes("publish")
+        if failure := failures.get(name) or _failure_elsewhere(work):
+            _log(work, "failed", message=failure.message)
+            failed.append((work, failure))
+            outcomes.append(Outcome(None, failure.exit_status))
+        elif receipt:
+            is_new = receipt["is_new"] and name in due
+            if not is_new:
+                _log(work, "unchanged", version=receipt["version"])
+            store.link_latest(work.reports)
+            _show(work.reports / receipt["version"], is_new)
+            outcomes.append(Outcome(work.reports / receipt["version"], 0))
+        else:
+            _log(work, "unfinished")
+    with suppress(OSError):
+        write_index(store.REPORTS)
+    for work, failure in failed:
+        say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)
+        if work.analysis.file and failure.exit_status == UserError.exit_status:
+            say(_("Its settings are in {file}.", file=work.analysis.file.as_posix()), error=True)
+    return outcomes
+
+
+def _failure_elsewhere(work: Workspace) -> Failure | None:
+    """Left by a job that ran in another process."""
+    return Failure(*json.loads(work.failure.read_bytes())) if work.failure.exists() else None
+
+
+def _log(work: Workspace, outcome: str, **details: object) -> None:
+    # On a full disk, the message in the terminal still matters more.
+    with suppress(OSError):
+        if work.analysis.file:
+            log.append(work.reports, outcome, **details)
+
+
+def _show(version: Path, is_new: bool) -> None:
+    manifest = read_manifest(version)
+    with speaking(manifest.language):
+        state = (
+            _("published {version}", version=version.name)
+            if is_new
+            else _("nothing new since {version}", version=version.name)
+        )
+        lines = [
+            *manifest.summary.answer,
+            *(_("Warning: {text}", text=text) for text in manifest.summary.warnings),
+            *(_("Set aside: {text}", text=text) for text in manifest.summary.set_aside),
+            _("Report: {path}", path=(version / "report.html").as_posix()),
+        ]
+        say("\n  ".join(["\n" + _("{name}: {state}", name=manifest.analysis, state=state), *lines]))

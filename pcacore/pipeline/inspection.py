@@ -1,0 +1,61 @@
+"""`pcacore inspect`: how a file would be read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from pcacore import files
+from pcacore.analysis.steps import Steps
+from pcacore.config import quoted
+from pcacore.i18n import _, listing, speaking
+from pcacore.ingest import Source
+from pcacore.pipeline import inputs
+from pcacore.pipeline.launch import analyses_of
+from pcacore.pipeline.project import find_analyses
+from pcacore.report.blocks import text_width
+from pcacore.settings import Settings
+from pcacore.wording import findings, reading
+from pcacore.wording.numbers import number
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 6
+
+
+def inspect(name: str) -> Iterator[str]:
+    """A table is read by its analysis's settings, when it has one."""
+    own = (
+        [Path(name)] if name.lower().endswith((".yaml", ".yml")) else analyses_of(name) if files.matching(name) else []
+    )
+    settings = find_analyses({"analyses": str(own[0])})[0].settings if own else Settings(data=name)
+    dataset = Steps(settings).ingest([Source(*found) for found in inputs.find(settings.data).items()], None)
+    values = dataset.values
+    with speaking(dataset.language):
+        if own:
+            yield _("With the settings in {file}:", file=own[0].as_posix())
+        gaps = sum(values.map(lambda block, _span: int(np.isnan(block).sum())))
+        yield _(
+            "{files} ({format}): {n:,} samples, {p:,} variables, {gaps:,} missing values",
+            files=listing([part.file for part in dataset.parts]),
+            format=dataset.parts[0].reading["format"],
+            n=dataset.matrix_n or values.n,
+            p=values.p,
+            gaps=gaps,
+        )
+        head = values.read(slice(0, PREVIEW_ROWS))[:, :PREVIEW_COLUMNS]
+        rows = [[dataset.id_column or "", *dataset.variables[:PREVIEW_COLUMNS]]]
+        rows += [[dataset.samples[index], *(number(value, 6) for value in row)] for index, row in enumerate(head)]
+        rows = [[" ".join(cell.split())[:16] for cell in row] for row in rows]
+        widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
+        yield ""
+        for row in rows:
+            cells = (" " * (width - text_width(cell)) + cell for cell, width in zip(row, widths, strict=True))
+            yield "  " + "  ".join(cells) + "  …" * (values.p > PREVIEW_COLUMNS)
+        yield ""
+        yield from (_("Warning: {text}", text=findings.describe(finding)) for finding in dataset.findings)
+        yield from (_("Set aside: {text}", text=line) for line in reading.set_aside_lines(dataset.set_aside))
+        yield _("To change the reading, copy these settings into the analysis file and edit them:")
+        yield "  " + reading.as_settings(dataset.parts[0].reading)
+        span = {"from": dataset.variables[0], "to": dataset.variables[-1]}
+        roles = {"id": dataset.id_column, "variables": dataset.variables if values.p <= 60 else span}
+        roles |= {"groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
+        yield "  columns: {" + ", ".join(f"{key}: {quoted(value)}" for key, value in roles.items() if value) + "}"

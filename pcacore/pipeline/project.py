@@ -1,0 +1,89 @@
+"""A project folder: which analyses it has, and their settings."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pcacore import files
+from pcacore.config import Document, merged, read_document, read_settings
+from pcacore.errors import UserError, suggestion
+from pcacore.i18n import _, paragraph
+from pcacore.settings import Settings
+
+CONFIG = Path("config/config.yaml")
+ANALYSES = Path("config/analyses")
+PROJECT_KEYS = ("analyses", "defaults")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Bad settings are kept, not raised, so that they fail this analysis alone."""
+
+    name: str
+    file: Path | None
+    content: Settings | UserError
+
+    @property
+    def settings(self) -> Settings:
+        if isinstance(self.content, UserError):
+            raise self.content
+        return self.content
+
+    @property
+    def wildcard(self) -> str:
+        """The name, when it is safe in Snakemake's patterns and in a cluster's commands."""
+        if re.fullmatch(r"\w[\w-]*", self.name):
+            return self.name
+        return re.sub(r"\W", "_", self.name) + "-" + hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:8]
+
+
+def find_analyses(overrides: Mapping[str, Any]) -> list[Analysis]:
+    """`overrides` is Snakemake's config. config/config.yaml is read here, so that it is held to the same rules."""
+    try:
+        patterns, defaults = _project_settings(overrides)
+    except UserError as error:
+        return [Analysis(CONFIG.stem, None, error)]
+    found: dict[str, Analysis] = {}
+    for pattern in patterns:
+        paths = files.matching(pattern)
+        if not paths and not re.search(r"[*?]", pattern):
+            found[pattern] = Analysis(
+                pattern, None, UserError(_("{file}: there is no such analysis file.", file=pattern))
+            )
+        for path in paths:
+            found[path.stem] = _analysis(path, defaults, found.get(path.stem))
+    problem = _(
+        "No analysis was found in {patterns}. Start one with `pcacore run TABLE`.", patterns=", ".join(patterns)
+    )
+    return list(found.values()) or [Analysis(CONFIG.stem, None, UserError(problem))]
+
+
+def _project_settings(overrides: Mapping[str, Any]) -> tuple[list[str], Document]:
+    project = read_document(CONFIG) if CONFIG.exists() else Document(CONFIG.as_posix(), {}, {})
+    for key in (key for key in project.content if key not in PROJECT_KEYS):
+        problem = paragraph([_("There is no setting `{key}`.", key=key), suggestion(key, PROJECT_KEYS, cutoff=0)])
+        raise UserError(f"{project.places[key,]}: {problem}")
+    patterns = overrides.get("analyses") or project.content.get("analyses") or [f"{ANALYSES.as_posix()}/*.y*ml"]
+    defaults = project.section("defaults")
+    defaults = Document(defaults.name, merged(defaults.content, overrides.get("defaults") or {}), defaults.places)
+    return [str(pattern) for pattern in (patterns if isinstance(patterns, list | tuple) else [patterns])], defaults
+
+
+def _analysis(path: Path, defaults: Document, namesake: Analysis | None) -> Analysis:
+    if namesake and not (namesake.file and namesake.file.samefile(path)):
+        problem = _(
+            "{file}: another analysis file has the name {name} too. Rename one.", file=path.as_posix(), name=path.stem
+        )
+        return Analysis(path.stem, None, UserError(problem))
+    if path.stem.startswith(".") or path.stem.lower() == "index.html":
+        problem = _(
+            "{file}: an analysis cannot be called {name}. Rename the file.", file=path.as_posix(), name=path.stem
+        )
+        return Analysis(path.stem, None, UserError(problem))
+    try:
+        return Analysis(path.stem, path, read_settings(path, defaults))
+    except UserError as error:
+        return Analysis(path.stem, path, error)

@@ -1,0 +1,157 @@
+"""Assembles a version beside the published ones and renames it into place, if it has anything new."""
+
+import shutil
+from pathlib import Path
+
+from pcacore import files
+from pcacore.audit import checksums, log, narrative, store
+from pcacore.audit.diff import compare
+from pcacore.audit.manifest import Entry, Input, Manifest, Reference, read_manifest
+from pcacore.audit.software import software
+from pcacore.audit.version import MODEL_FOLDER, Version
+from pcacore.config import to_yaml
+from pcacore.dataset import Dataset
+from pcacore.errors import UserError, VerificationError
+from pcacore.i18n import _, paragraph, speaking
+from pcacore.pipeline import inputs, stash
+from pcacore.pipeline.workspace import STEPS, Workspace, digest_of
+from pcacore.report.blocks import Report
+from pcacore.report.document import compose
+from pcacore.report.pages import report_page
+from pcacore.report.pdf import print_pdf
+from pcacore.settings import Settings
+
+# Older entries of the history keep their reason and cause; their details stay in their own versions.
+DETAILED_HISTORY = 10
+
+
+def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tuple[Path, bool]:
+    """The newest version afterwards, and whether it is new."""
+    ingested = work.require("ingest")
+    model = Reference(**ingested["model"]) if ingested["model"] else None
+    settings = inputs.without_machine_paths(settings, model.version if model else None)
+    fingerprint = digest_of([ingested["inputs"], settings.as_written(), ingested["model"], software()])
+    newest = store.newest(work.reports)
+    with speaking(settings.language):
+        damage = checksums.problems(newest) if newest else []
+        before = _last_readable(work.reports)
+        if newest and before and before.manifest.fingerprint == fingerprint:
+            if damage:
+                remedy = _(
+                    "It is left as it is. Restore it from a backup, or give a new `reason` to publish a fresh version."
+                )
+                raise VerificationError(
+                    paragraph([_("{folder} is damaged.", folder=newest.as_posix()), *damage[:5], remedy])
+                )
+            if before.folder == newest:
+                return newest, False
+        for step in STEPS[:-1]:
+            work.require(step)
+        report = stash.load(Report, work.folder("report"))
+        manifest = Manifest(
+            analysis=work.analysis.name,
+            version=store.version_name(store.number_of(newest) + 1 if newest else 1),
+            title=settings.title or work.analysis.name,
+            language=dataset.language,
+            created=log.now(),
+            author=settings.author,
+            account=log.account(),
+            reason=settings.reason,
+            causes=["damage" if newest else "first"],
+            changes=None,
+            fingerprint=fingerprint,
+            summary=report.summary,
+            inputs=[Input(**given) for given in ingested["inputs"]],
+            software=software(),
+            model=model,
+            previous=newest
+            and Reference(analysis=work.analysis.name, version=newest.name, digest=checksums.version_digest(newest)),
+            history=_history(before.manifest) if before else [],
+        )
+        staging = store.fresh_staging(work.reports)
+        try:
+            known = _gather(work, settings, manifest, staging)
+            if before and not damage and before.folder == newest:
+                manifest = _compared(before, Version(staging, manifest), dataset, work.folder("publish"))
+            manifest = manifest.model_copy(update={"summary": narrative.with_history(report.summary, manifest)})
+            _write_documents(work, settings, manifest, report, staging)
+            checksums.write(staging, known)
+            version = store.commit(staging, manifest.version)
+        finally:
+            files.remove(staging)
+    log.append(
+        work.reports,
+        "published",
+        version=version.name,
+        digest=checksums.version_digest(version),
+        causes=manifest.causes,
+    )
+    return version, True
+
+
+def _last_readable(analysis: Path) -> Version | None:
+    for folder in reversed(store.versions(analysis)):
+        try:
+            return Version(folder, read_manifest(folder))
+        except VerificationError:
+            continue
+    return None
+
+
+def _history(previous: Manifest) -> list[Entry]:
+    entries = [*previous.history, previous.entry]
+    return [e.model_copy(update={"changes": None}) for e in entries[:-DETAILED_HISTORY]] + entries[-DETAILED_HISTORY:]
+
+
+def _gather(work: Workspace, settings: Settings, manifest: Manifest, staging: Path) -> dict[str, str]:
+    """Moves the large files rather than copying them. Returns the digests that are already known."""
+    known: dict[str, str] = work.require("export")["digests"]
+    for path in list(work.folder("export").iterdir()):
+        shutil.move(path, staging / path.name)
+    if settings.archive_input:
+        known |= {f"input/{given.name}": given.sha256 for given in manifest.inputs}
+        if files.stamps(work.folder("input")) == work.require("ingest")["copies"]:
+            shutil.move(work.folder("input"), staging / "input")
+        else:
+            _copy_inputs_again(work, manifest, staging / "input")
+    files.remove(work.folder("input"))
+    if settings.model:
+        shutil.copytree(work.folder("ingest") / MODEL_FOLDER, staging / MODEL_FOLDER)
+    if "figures" in settings.export:
+        shutil.copytree(work.folder("report") / "figures", staging / "figures")
+    (staging / "config.yaml").write_bytes(to_yaml(settings.as_written()).encode())
+    return known
+
+
+def _copy_inputs_again(work: Workspace, manifest: Manifest, folder: Path) -> None:
+    sources = inputs.find(work.analysis.settings.data)
+    for given in manifest.inputs:
+        if given.name in sources:
+            inputs.copy(sources[given.name], folder / given.name)
+        if given.name not in sources or files.digest(folder / given.name) != given.sha256:
+            work.unseal("ingest")
+            raise inputs.changed(Path(given.name))
+
+
+def _compared(before: Version, draft: Version, dataset: Dataset, scratch: Path) -> Manifest:
+    try:
+        changes = compare(before, draft, dataset, scratch)
+    except (UserError, ValueError, KeyError):
+        # Rewritten along with its checksums, into something that cannot be read.
+        return draft.manifest
+    reason = draft.manifest.reason if draft.manifest.reason != before.settings.reason else None
+    return draft.manifest.model_copy(update={"changes": changes, "causes": changes.causes, "reason": reason})
+
+
+def _write_documents(work: Workspace, settings: Settings, manifest: Manifest, report: Report, staging: Path) -> None:
+    document = compose(report, settings, manifest)
+    (staging / "manifest.json").write_bytes(manifest.model_dump_json(indent=1).encode() + b"\n")
+    (staging / "report.html").write_bytes(report_page(document).encode())
+    if "docx" in settings.export:
+        from pcacore.report.word import write_word
+
+        write_word(document, work.folder("report") / "figures", staging / "report.docx")
+    if "pdf" in settings.export:
+        # Without links: in a PDF they would become absolute paths.
+        print_pdf(report_page(document, with_links=False), printed := work.folder("publish") / "report.pdf")
+        shutil.move(printed, staging / printed.name)

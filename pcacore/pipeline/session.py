@@ -1,0 +1,155 @@
+"""One run of the workflow, from the parsing of the Snakefile to the last line in the terminal."""
+
+import atexit
+import errno
+import json
+import logging
+import os
+import threading
+import time
+import traceback
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from filelock import FileLock, Timeout
+
+from pcacore import files, progress
+from pcacore.audit import store
+from pcacore.errors import UserError
+from pcacore.i18n import _, speaking
+from pcacore.pipeline import closing
+from pcacore.pipeline.project import find_analyses
+from pcacore.pipeline.workspace import WORK, Workspace
+from pcacore.report.pdf import find_browser
+from pcacore.settings import Settings
+from pcacore.terminal import say
+
+INTERNAL_ERROR = 3
+
+
+class StepFailed(Exception):
+    """Stops one job. Its message is shown when the run ends."""
+
+
+class Session:
+    current: ClassVar["Session | None"] = None
+
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._workflow, self._closed = workflow, False
+        self._failures: dict[str, closing.Failure] = {}
+        # A cluster's jobs parse the Snakefile again; only the process that directs them may lock and tidy.
+        self._directs = workflow.is_main_process
+        if self._directs:
+            lock_project()
+        self.work = {analysis.wildcard: Workspace(analysis) for analysis in find_analyses(config)}
+        Session.current = self
+        logging.getLogger("snakemake.logging").addFilter(self._without_frames)
+        if cores := workflow.resource_settings.cores:
+            os.environ.setdefault("POLARS_MAX_THREADS", str(min(cores, os.cpu_count() or 1)))
+        if self._directs:
+            self._due = [name for name, work in self.work.items() if work.drop_stale()]
+            self._tune()
+            atexit.register(self.close)
+
+    def run(self, step: str, name: str, log: str) -> None:
+        work, started = self.work[name], time.monotonic()
+        content = work.analysis.content
+        with speaking(content.language if isinstance(content, Settings) else None):
+            try:
+                if step == "ingest" and "pdf" in work.analysis.settings.export and self._directs:
+                    find_browser()
+                with progress.showing(f"{work.analysis.name}, {step}"):
+                    getattr(import_module("pcacore.pipeline.stages"), step)(work)
+                Path(log).write_text(f"{step}: done in {time.monotonic() - started:.2f} s\n")
+            except Exception as error:
+                failure = self._failures[name] = _failure(error, log)
+                with suppress(OSError):
+                    Path(log).write_text(traceback.format_exc(), encoding="utf-8")
+                    files.write_whole(work.failure, json.dumps(failure))
+                raise StepFailed(failure.message) from None
+
+    def upstream(self, name: str) -> list[str]:
+        """What other rules must make first: the table, within a larger workflow, or the model."""
+        if not isinstance(settings := self.work[name].analysis.content, Settings):
+            return []
+        needed = [settings.data] * any(rule.is_producer(settings.data) for rule in self._workflow.rules)
+        if settings.model and (Path(settings.model).name == store.LATEST or not store.is_version(Path(settings.model))):
+            for work in self.work.values():
+                fitted = isinstance(work.analysis.content, Settings) and not work.analysis.content.model
+                if fitted and work.reports in (Path(settings.model), Path(settings.model).parent):
+                    needed.append((work.root / "publish.json").as_posix())
+        return needed
+
+    def threads(self, name: str) -> int:
+        return min(8, 1 + int(self._megabytes(name) / 16))
+
+    def memory_mb(self, name: str) -> int:
+        """Text and Parquet are streamed, and need room for what is kept of each row; other formats are held whole."""
+        content = self.work[name].analysis.content
+        held_whole = isinstance(content, Settings) and content.data.lower().endswith(
+            (".xlsx", ".xls", ".ods", ".sav", ".mat")
+        )
+        return 1000 + int(self._megabytes(name) * (60 if held_whole else 1))
+
+    def minutes(self, name: str) -> int:
+        return 10 + int(self._megabytes(name) / 100)
+
+    def close(self) -> list[closing.Outcome]:
+        """Logs and prints what became of each analysis. Snakemake's own hooks are skipped in too many cases."""
+        if self._closed or self._workflow.executor_plugin is None or self._workflow.dryrun:
+            return []
+        self._closed = True
+        return closing.close(self.work, self._failures, self._due)
+
+    def _megabytes(self, name: str) -> float:
+        content = self.work[name].analysis.content
+        return (
+            sum(path.stat().st_size for path in files.matching(content.data)) / 1e6
+            if isinstance(content, Settings)
+            else 0
+        )
+
+    def _tune(self) -> None:
+        # The profile lifts the limit on the rate of jobs, but the limiter would still poll without a pause.
+        scheduling = self._workflow.scheduling_settings
+        if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
+            scheduling.max_jobs_per_timespan = None
+        if any(self.threads(name) > 1 for name in self._due):
+            # Parsing a large table leaves the interpreter idle, which is time enough to load the plotting library.
+            threading.Thread(target=import_module, args=("pcacore.report.sections",), daemon=True).start()
+
+    def _without_frames(self, record: logging.LogRecord) -> bool:
+        """Snakemake would show a user's mistake as a traceback."""
+        if StepFailed.__name__ not in (text := str(record.msg)):
+            return True
+        record.msg = text.partition(":\n")[2].partition(":\n")[2].partition('\n  File "')[0]
+        return not self._directs
+
+
+@cache
+def lock_project() -> FileLock:
+    """One run at a time in a project. The system frees the lock when the process ends, however it ends."""
+    lock = FileLock(WORK / ".lock")
+    try:
+        lock.acquire(timeout=0.2)
+    except Timeout:
+        say(_("Another run is using this project. Waiting for it to finish…"), error=True)
+        lock.acquire()
+    return lock
+
+
+def _failure(error: Exception, log: str) -> closing.Failure:
+    if isinstance(error, UserError):
+        return closing.Failure(str(error), error.exit_status)
+    if isinstance(error, MemoryError):
+        return closing.Failure(_("There is not enough memory. Save the table as CSV, which is read in blocks."), 2)
+    if isinstance(error, OSError):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):
+            return closing.Failure(_("The disk is full, so nothing was published. Free some space and run again."), 2)
+        return closing.Failure(_("A file cannot be read or written: {cause}.", cause=error), 2)
+    message = _("pcacore has a fault of its own here ({error}). The details are in {log}.", error=repr(error), log=log)
+    return closing.Failure(message, INTERNAL_ERROR)

@@ -1,0 +1,111 @@
+"""One function for each rule: load what came before, make one call, save and seal."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from pcacore import files
+from pcacore.analysis.results import Outcome, Results
+from pcacore.analysis.steps import Steps
+from pcacore.audit.version import MODEL_FOLDER, copy_model, read_models
+from pcacore.config import read_settings
+from pcacore.dataset import Dataset
+from pcacore.errors import concerning
+from pcacore.export.write import write_exports
+from pcacore.ingest import Source
+from pcacore.pipeline import inputs, stash
+from pcacore.pipeline.publish import publish_version
+from pcacore.pipeline.workspace import Workspace
+from pcacore.preprocess import Prepared
+
+WORTH_FLUSHING_BYTES = 32 << 20
+
+
+def ingest(work: Workspace) -> None:
+    """The table is read from a copy, so the bytes that are analysed are the bytes that are archived."""
+    settings, folder, copies = work.analysis.settings, work.begin("ingest"), work.folder("input")
+    origins, model = inputs.origins(settings), None
+    if settings.model:
+        with concerning("`model`"):
+            model = copy_model(Path(settings.model), folder / MODEL_FOLDER).model_dump()
+    files.remove(copies)
+    sources = inputs.find(settings.data)
+    for name, path in sources.items():
+        inputs.copy(path, copies / name)
+    if settings.archive_input:
+        _flush_soon(copies)
+    with ThreadPoolExecutor(1) as hasher:
+        digests = hasher.map(files.digest, [copies / name for name in sources])
+        stash.save(_steps(work).ingest([Source(name, copies / name) for name in sources], folder), folder)
+    stamps = files.stamps(copies)
+    read = [
+        {"name": name, "sha256": digest, "bytes": stamps[name][0]}
+        for name, digest in zip(sources, digests, strict=True)
+    ]
+    work.seal("ingest", origins=origins, inputs=read, copies=stamps, model=model)
+
+
+def preprocess(work: Workspace) -> None:
+    dataset, folder = _load(work, "ingest", Dataset), work.begin("preprocess")
+    stash.save(_steps(work).preprocess(dataset, folder), folder)
+    work.seal("preprocess")
+
+
+def eigen(work: Workspace) -> None:
+    dataset, prepared, folder = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared), work.begin("eigen")
+    stash.save(_steps(work).eigen(dataset, prepared, folder), folder)
+    work.seal("eigen")
+
+
+def export(work: Workspace) -> None:
+    digests = write_exports(_results(work), folder := work.begin("export"))
+    _flush_soon(folder)
+    work.seal("export", digests=digests)
+
+
+def report(work: Workspace) -> None:
+    from pcacore.report.sections import build_report
+
+    results, folder = _results(work), work.begin("report")
+    figures = folder / "figures" if {"figures", "docx"} & set(results.settings.export) else None
+    stash.save(build_report(results, figures), folder)
+    work.seal("report")
+
+
+def publish(work: Workspace) -> None:
+    dataset = _load(work, "ingest", Dataset)
+    work.begin("publish")
+    version, is_new = publish_version(work, _steps(work).resolved(dataset), dataset)
+    work.seal("publish", version=version.name, stamps=files.stamps(version), is_new=is_new)
+
+
+def _steps(work: Workspace) -> Steps:
+    settings, model = work.analysis.settings, work.folder("ingest") / MODEL_FOLDER
+    return (
+        Steps.judging(settings, read_models(model), read_settings(model / "config.yaml"))
+        if settings.model
+        else Steps(settings)
+    )
+
+
+def _load(work: Workspace, step: str, kind: type[stash.T]) -> stash.T:
+    work.require(step)
+    return stash.load(kind, work.folder(step))
+
+
+def _results(work: Workspace) -> Results:
+    parts = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared), _load(work, "eigen", Outcome)
+    return _steps(work).results(*parts)
+
+
+def _flush_soon(folder: Path) -> None:
+    """Publishing waits until every file is on the disk; large ones can be on their way meanwhile."""
+
+    def flush(paths: list[Path]) -> None:
+        with suppress(OSError):
+            for path in paths:
+                files.flush(path)
+
+    if large := [folder / name for name, (size, *_) in files.stamps(folder).items() if size > WORTH_FLUSHING_BYTES]:
+        threading.Thread(target=flush, args=(large,), daemon=True).start()

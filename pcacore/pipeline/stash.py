@@ -1,0 +1,74 @@
+"""Hands a step's result to the next step through files: JSON, raw arrays and Arrow columns. Nothing is pickled."""
+
+import dataclasses
+import json
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+T = TypeVar("T")
+
+
+def save(content: object, folder: Path) -> None:
+    columns = count()
+
+    def encode(value: Any) -> Any:
+        if dataclasses.is_dataclass(value):
+            state = {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
+            return {"class": f"{type(value).__module__}:{type(value).__name__}", "state": state}
+        if isinstance(value, np.ndarray):
+            start = arrays.tell()
+            np.save(arrays, value, allow_pickle=False)
+            return {"array": start}
+        if isinstance(value, pl.Series):
+            value.to_frame().write_ipc(folder / (name := f"column{next(columns)}.arrow"))
+            return {"column": name}
+        if isinstance(value, list | tuple):
+            plain = set(map(type, value)) <= {str, int, float}
+            return {
+                "tuple" if isinstance(value, tuple) else "list": value if plain else list(map(encode, value)),
+                "plain": plain,
+            }
+        if isinstance(value, dict):
+            return {"dict": {key: encode(item) for key, item in value.items()}}
+        if isinstance(value, Path):
+            return {"path": value.as_posix()}
+        return value.item() if isinstance(value, np.generic) else value
+
+    with (folder / "arrays.npy").open("wb") as arrays:
+        (folder / "content.json").write_text(json.dumps(encode(content)))
+
+
+def load(kind: type[T], folder: Path) -> T:
+    def decode(node: Any) -> Any:
+        match node:
+            case {"class": name, "state": state}:
+                module, _, attribute = name.partition(":")
+                found = getattr(import_module(module), attribute) if module.startswith("pcacore.") else None
+                if not (isinstance(found, type) and dataclasses.is_dataclass(found)):
+                    raise TypeError(f"{name} is not a record of pcacore's")
+                return found(**{key: decode(item) for key, item in state.items()})
+            case {"array": start}:
+                arrays.seek(start)
+                return np.load(arrays, allow_pickle=False)
+            case {"column": name}:
+                with (folder / name).open("rb") as file:
+                    return pl.read_ipc(file).to_series()
+            case {"list": items, "plain": plain}:
+                return items if plain else list(map(decode, items))
+            case {"tuple": items}:
+                return tuple(map(decode, items))
+            case {"dict": items}:
+                return {key: decode(item) for key, item in items.items()}
+            case {"path": path}:
+                return Path(path)
+        return node
+
+    with (folder / "arrays.npy").open("rb") as arrays:
+        content = decode(json.loads((folder / "content.json").read_bytes()))
+    assert isinstance(content, kind)
+    return content

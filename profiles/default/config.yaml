@@ -1,0 +1,9 @@
+# Snakemake loads this profile by itself.
+keep-going: true  # a bad analysis fails alone
+nolock: true  # Snakemake's lock outlives a killed run; pcacore takes one that does not
+rerun-incomplete: true
+drop-metadata: true  # pcacore works out what is stale, by content
+rerun-triggers: [mtime]
+force-use-threads: true  # a process for each step would cost seconds
+scheduler: greedy
+max-jobs-per-timespan: 100000/0s
