@@ -4,7 +4,17 @@ import codecs
 import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 
 from pcacore.i18n import Language, _
 
@@ -23,7 +33,16 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | int | float) or (isinstance(value, dict) and "savgol" in value) else value
 
 
-Several = Annotated[list[T], BeforeValidator(_as_list)]
+class _OrOne:
+    """Tells editors that a single item may stand for a list."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        listed = handler(schema)
+        return {"anyOf": [listed, listed["items"]]}
+
+
+Name = Annotated[str, WithJsonSchema({"type": ["string", "number"]})]
+Several = Annotated[list[T], BeforeValidator(_as_list), _OrOne()]
 Distinct = Annotated[Several[T], AfterValidator(lambda items: list(dict.fromkeys(items)))]
 
 
@@ -41,15 +60,15 @@ class Group(BaseModel):
 class Read(Group):
     """How to read the file. Whatever is absent is worked out from the file."""
 
-    sheet: str | None = Field(None, description="The sheet, or the matrix's name in a .mat file.")
+    sheet: Name | None = Field(None, description="The sheet, or the matrix's name in a .mat file.")
     header_row: int | None = Field(None, ge=0, description="The row of names, counted from 1; 0 for none.")
     range: str | None = Field(None, description="The table's cells, such as B3:J40.")
     encoding: str | None = Field(None, description="Such as utf-8, gb18030 or cp1252.")
     separator: str | None = Field(None, description='One character, "tab", or " " for runs of spaces.')
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     samples_in: Literal["rows", "columns"] | None = Field(None, description="Where each sample stands.")
-    missing: Several[str] = Field([], description="Further spellings of a missing value.")
-    keep_rows: Several[str] = Field([], description="Samples that only look like a total or a mean.")
+    missing: Several[Name] = Field([], description="Further spellings of a missing value.")
+    keep_rows: Several[Name] = Field([], description="Samples that only look like a total or a mean.")
     below_limit: Literal["missing", "half", "zero"] = Field("missing", description='What "<0.01" becomes.')
     matrix: Literal["correlation", "covariance"] | None = Field(None, description="The file is this matrix.")
     n: int | None = Field(None, ge=3, description="The number of samples behind the matrix.")
@@ -88,18 +107,18 @@ class Read(Group):
 class Span(Group):
     """All the columns between two, inclusive."""
 
-    first: str = Field(alias="from")
-    last: str = Field(alias="to")
+    first: Name = Field(alias="from")
+    last: Name = Field(alias="to")
 
 
 class Columns(Group):
     """What each column is for. Whatever is absent is worked out from the file."""
 
-    id: str | None = Field(None, description="The column of sample names.")
-    variables: Distinct[str] | Span | None = Field(None, description="Exactly these are analysed.")
-    ignore: Distinct[str] = Field([], description="Left out.")
-    groups: Distinct[str] | None = Field(None, description="Colour the plots; not analysed.")
-    supplementary: Distinct[str] = Field([], description="Correlated with the components; not analysed.")
+    id: Name | None = Field(None, description="The column of sample names.")
+    variables: Distinct[Name] | Span | None = Field(None, description="Exactly these are analysed.")
+    ignore: Distinct[Name] = Field([], description="Left out.")
+    groups: Distinct[Name] | None = Field(None, description="Colour the plots; not analysed.")
+    supplementary: Distinct[Name] = Field([], description="Correlated with the components; not analysed.")
 
 
 class SavgolWindow(Group):
@@ -130,14 +149,14 @@ class LimitSettings(Group):
 class RankingSettings(Group):
     """A composite score. Write {} when higher is better for every variable."""
 
-    lower_is_better: Distinct[str] = []
+    lower_is_better: Distinct[Name] = []
 
 
 class Settings(Group):
     """One analysis."""
 
     data: str = Field(min_length=1, description="The table's file. A glob means parts of one table.")
-    title: str | None = None
+    title: Name | None = None
     language: Language | None = Field(None, description="Default: zh when the column names are Chinese.")
     author: str | None = None
     reason: str | None = Field(None, description="Why this version exists.")

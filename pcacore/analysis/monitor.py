@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from scipy.special import bdtrc
 
 from pcacore.analysis.remarks import on_limits
 from pcacore.analysis.results import Fit, Outcome, Samples
 from pcacore.analysis.samples import describe, project_all
-from pcacore.arrays import Floats, evenly, ratio
+from pcacore.arrays import Floats, Ints, evenly, ratio
 from pcacore.dataset import Dataset
 from pcacore.diagnostics import checks, drift
 from pcacore.diagnostics.causes import blame, peaks
 from pcacore.findings import MOST_NAMED, Finding, info, warning
-from pcacore.model.model import OUTLIER, Model
+from pcacore.model.model import EXTREME, OK, OUTLIER, Model
 from pcacore.preprocess import Prepared
 
 PROFILE_CELLS = 2_000_000
@@ -30,8 +31,12 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
     model, lead = models[0], fits[0].samples
     assert lead is not None
     findings = drift.unit_suspects(model, prepared.moments) + _alarms(dataset, prepared, model, lead)
+    for other in fits[1:]:
+        findings += _second_opinion(dataset, prepared, lead, other)
     findings += _drift(dataset, prepared, model, lead) + on_limits(model.new_limits)
-    profile = _alarm_profile(prepared, model, lead)
+    # Where there are outliers, they are the real alarms; the merely extreme may be chance.
+    worst = np.flatnonzero(lead.status == max(EXTREME, lead.status.max()))
+    profile = _profile(prepared, model, worst) if len(worst) else None
     return Outcome(
         fits,
         checks.worst(results),
@@ -43,8 +48,6 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
 
 def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples) -> list[Finding]:
     """A warning when there is an outlier, or more alarms than chance gives one time in a hundred."""
-    from scipy.special import bdtrc
-
     limits = (model.new_limits.t2 is not None) + (model.new_limits.q is not None)
     rate, n = 1 - (1 - model.alpha) ** limits, len(samples.status)
     count, outliers = int(np.count_nonzero(samples.status)), int(np.count_nonzero(samples.status == OUTLIER))
@@ -52,6 +55,18 @@ def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples
     names = prepared.selection.sample_names(dataset, samples.flagged[:MOST_NAMED])
     values = {"names": names, "count": count, "outliers": outliers, "total": n, "expected": rate * n}
     return [(warning if outliers or beyond_chance else info)("alarms", beyond_chance=beyond_chance, **values)]
+
+
+def _second_opinion(dataset: Dataset, prepared: Prepared, lead: Samples, other: Fit) -> list[Finding]:
+    """Outliers that the leading model passes. A centred model of spectra overlooks a narrow band in a quiet region."""
+    assert other.samples is not None
+    rows = np.flatnonzero((other.samples.status == OUTLIER) & (lead.status == OK))
+    if not len(rows):
+        return []
+    model, names = other.model, prepared.selection.sample_names(dataset, rows[:MOST_NAMED])
+    bands = peaks(_profile(prepared, model, rows), model.transforms.is_spectrum)
+    where = [[model.variables[band.first], model.variables[band.last]] for band in bands]
+    return [warning("other_scaling_alarms", scaling=model.scaling, names=names, count=len(rows), where=where)]
 
 
 def _drift(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples) -> list[Finding]:
@@ -63,11 +78,8 @@ def _drift(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples)
     return [warning("drift", kind=kind, component=component + 1, first=first, last=last, count=stop - start, size=size)]
 
 
-def _alarm_profile(prepared: Prepared, model: Model, samples: Samples) -> Floats | None:
-    """Each variable's share of the blame, averaged over the alarms, of which the gross ones are the real ones."""
-    rows = np.flatnonzero(samples.status == samples.status.max()) if samples.status.any() else samples.flagged
-    if not len(rows):
-        return None
+def _profile(prepared: Prepared, model: Model, rows: Ints) -> Floats:
+    """Each variable's share of the blame, averaged over these samples."""
     rows = rows[evenly(len(rows), max(20, PROFILE_CELLS // prepared.values.p))]
     weights = blame(model, prepared.values.take(rows), model.new_limits)[0] ** 2
     profile: Floats = ratio(weights, weights.sum(axis=1, keepdims=True)).mean(axis=0)

@@ -15,7 +15,7 @@ from pcacore.i18n import _, listing, paragraph
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Cells, Piece, Sheet
 from pcacore.ingest.grid import Grid, find_decimal
-from pcacore.ingest.layout import Layout, find_layout
+from pcacore.ingest.layout import Layout, describe_row, find_layout
 from pcacore.ingest.orientation import samples_in_columns
 from pcacore.settings import CELL_RANGE, Read
 
@@ -67,8 +67,10 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
         upright = lay_out(_whole(sheet))
         top = upright.start if upright.header is None else upright.header
         grid = upright.grid.crop(slice(top, None))
-        layout = find_layout(grid.turn(), None)
+        notes = np.flatnonzero((grid.filled.sum(axis=1) == 1) & ~grid.numeric.any(axis=1))
+        layout = find_layout(grid.crop(np.delete(np.arange(len(grid.rows)), notes)).turn(), None)
         above = [replace(aside, names=aside.names[:top]) for aside in upright.set_aside if top]
+        above += [SetAside("row", [describe_row(grid, int(row)) for row in notes], "note")] * bool(len(notes))
         layout, rest = replace(layout, set_aside=above + layout.set_aside), ()
         has_row_names = upright.header is not None
     reading = {key: value for key, value in reading.items() if value is not None}

@@ -64,5 +64,7 @@ def wishart_eigenvalues(n: int, p: int, count: int, rng: np.random.Generator) ->
     traces = main.sum(axis=1) if size == short else np.full(DRAWS, float(short) * long)
     top = (max(0, size - count), size - 1)
     draws = [eigvalsh_tridiagonal(d, e, "i", top, tol=1e-5 * long) for d, e in zip(main, side, strict=True)]
-    scaled: Floats = np.array(draws)[:, ::-1] * p / traces[:, None]
+    # Its diagonal does not vary either, which narrows the spread of the eigenvalues by this factor.
+    narrowing = np.sqrt((short - 1) / (short + 1))
+    scaled: Floats = p / short + (np.array(draws)[:, ::-1] * p / traces[:, None] - p / short) * narrowing
     return scaled

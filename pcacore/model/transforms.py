@@ -54,7 +54,7 @@ class Transforms:
 
 def _apply(step: Step, x: Floats) -> Floats:
     if step.name == "log10":
-        return np.log10(x)
+        return np.asarray(np.log10(x))
     if step.name == "savgol":
         return _savitzky_golay(x, **step.options)
     if step.name in ("sum_normalize", "median_normalize"):

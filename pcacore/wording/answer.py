@@ -14,7 +14,9 @@ from pcacore.wording.numbers import beside, percent
 
 def summarise(results: Results) -> Summary:
     sentences = _verdict(results) if results.is_monitoring else _answer(results)
-    warnings = [findings.describe(f) for f in results.findings if f.severity == "warning" and f.code != "alarms"]
+    warnings = [
+        findings.describe(f) for f in results.findings if f.severity == "warning" and not f.code.endswith("alarms")
+    ]
     return Summary(list(filter(None, sentences)), warnings, list(reading.set_aside_lines(results.set_aside)))
 
 
@@ -154,7 +156,8 @@ def _verdict(results: Results) -> list[str]:
         samples=model.n,
         alpha=model.alpha,
     )
-    return [findings.describe(alarms), paragraph(causes), paragraph([basis, _checks(results)])]
+    others = [findings.describe(finding) for finding in results.findings if finding.code == "other_scaling_alarms"]
+    return [paragraph([findings.describe(alarms), *others]), paragraph(causes), paragraph([basis, _checks(results)])]
 
 
 def _checks(results: Results) -> str:

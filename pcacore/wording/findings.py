@@ -264,6 +264,14 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         names=_names(v),
     ),
     "alarms": _alarms,
+    "other_scaling_alarms": lambda v: n_(
+        "The {scaling} model finds {n} outlier that the leading model passes: {names}. The cause lies in {where}.",
+        "The {scaling} model finds {n} outliers that the leading model passes: {names}. The cause lies in {where}.",
+        v.count,
+        scaling=terms.scaling(v.scaling),
+        names=_names(v),
+        where=listing(["–".join(dict.fromkeys(ends)) for ends in v.where]),
+    ),
     "drift": _drift,
     "unit_suspect": lambda v: _(
         "Every new sample is far off in {names}: {first} averages {now}, against {usual} in the model. Check the unit.",

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.arrays import largest
+from pcacore.arrays import Floats, largest
 from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Block, Figure, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.figures.samples import SamplePlots
 from pcacore.report.sections import samples
 from pcacore.report.sections.context import Context
+from pcacore.wording import terms
 
 MOST_BARS = 10
 
@@ -23,24 +24,35 @@ def control_charts(context: Context) -> Figure:
 
 
 def alarms(context: Context) -> Iterator[Block]:
-    results, fit, profile = context.results, context.results.lead, context.results.outcome.alarm_profile
-    if profile is None or fit.samples is None:
+    results, profile = context.results, context.results.outcome.alarm_profile
+    seconded = {f.values["scaling"] for f in results.findings if f.code == "other_scaling_alarms"}
+    if profile is None and not seconded:
         return
     yield Text(
         _("A Q alarm means that a sample breaks the usual relations; a T² alarm, that it follows them too far."),
         "guide",
     )
+    if profile is not None:
+        yield _shares(context, profile)
+    for fit in results.outcome.fits:
+        if fit.samples and (fit is results.lead or fit.model.scaling in seconded):
+            if fit is not results.lead:
+                yield Text(terms.capital(terms.scaling(fit.model.scaling)), "heading")
+            yield from samples.flagged(context, fit, fit.samples)
+
+
+def _shares(context: Context, profile: Floats) -> Figure:
     caption, title = _("Each variable's share in the worst alarms."), _("Share of the alarms (%)")
-    if (axis := results.axis) is not None:
+    if (axis := context.results.axis) is not None:
         shares = 100 * profile[np.newaxis]
-        yield context.studio.figure("alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title))
-    else:
-        top = largest(profile, MOST_BARS)
-        names = context.variable_names(top)
-        yield context.studio.figure(
-            "alarm_causes", caption, lambda canvas: figures.bars(canvas, 100 * profile[top], names, title)
+        return context.studio.figure(
+            "alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title)
         )
-    yield from samples.flagged(context, fit, fit.samples)
+    top = largest(profile, MOST_BARS)
+    names = context.variable_names(top)
+    return context.studio.figure(
+        "alarm_causes", caption, lambda canvas: figures.bars(canvas, 100 * profile[top], names, title)
+    )
 
 
 def new_samples(context: Context) -> Iterator[Block]:

@@ -121,7 +121,7 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
             fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.usual_residual
         )
         yield context.studio.figure(
-            "residual_spectra",
+            f"residual_spectra_{fit.model.scaling}",
             _("Where the most unusual spectra depart from the model, in multiples of the usual residual."),
             lambda canvas: figures.curves(canvas, axis, relative, _("Relative residual"), results.names(chosen[:3])),
         )

@@ -1,0 +1,151 @@
+"""The whole of `snakemake --cores 4` beside the scripts that people write today, in turn, on fresh tables."""
+
+import argparse
+import json
+import secrets
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks import features
+from benchmarks.harness import PEERS, SNAKEMAKE, Cost, fresh_project, header, make_table, measure, row, scratch
+
+SHAPES = {
+    "medium": [(1_000_000, 50), (500, 50_000), (10_000, 2000)],
+    "large": [(4_000_000, 50), (2000, 100_000), (20_000, 5000)],
+}
+LIKE_THE_PEERS: dict[str, object] = {"scaling": "autoscale", "components": 10}
+SCRIPTS = {
+    "pandas": [sys.executable, PEERS / "pandas_sklearn.py"],
+    "polars": [sys.executable, PEERS / "polars_sklearn.py"],
+}
+if shutil.which("Rscript"):
+    SCRIPTS["R"] = ["Rscript", PEERS / "fread_prcomp.R"]
+
+
+def in_turn(contenders: dict[str, Callable[[], Cost]], repeats: int) -> dict[str, Cost]:
+    rounds = [{name: run() for name, run in contenders.items()} for _ in range(repeats)]
+    return {name: Cost.typical([costs[name] for costs in rounds]) for name in contenders}
+
+
+def product(folder: Path, table: Path, settings: dict[str, object]) -> Callable[[], Cost]:
+    return lambda: measure(SNAKEMAKE, fresh_project(folder, {"table": {"data": str(table), **settings}}))
+
+
+def script(name: str, table: Path) -> Callable[[], Cost]:
+    return lambda: measure([*SCRIPTS[name], table, name], table.parent)
+
+
+def check_agreement(project: Path, peer: Path, rows: int) -> None:
+    ours = json.loads((project / "reports/table/v001/results.json").read_bytes())["models"]["autoscale"]["eigenvalues"]
+    theirs = pl.read_csv(peer / "eigenvalues.csv")[:10, -1].to_numpy()
+    # StandardScaler divides by n, not n - 1; the peers' randomised solvers stop near 1e-5.
+    np.testing.assert_allclose(ours[:10], theirs * (1 if peer.name == "R" else (rows - 1) / rows), rtol=1e-4)
+
+
+def untidy(table: Path) -> Path:
+    """With a group column, and a gap in one row of a thousand."""
+    path = table.with_name("untidy.csv")
+    with table.open("rb") as source, path.open("wb") as target:
+        target.write(source.readline().rstrip() + b",batch\n")
+        for index, line in enumerate(source):
+            kept = line.rpartition(b",")[0] + b"," if index % 1000 == 99 else line.rstrip()
+            target.write(kept + b",batch %d\n" % (index % 3))
+    return path
+
+
+def tables(size: str, peers: list[str], repeats: int, seed: int) -> None:
+    header(
+        "Table", "pcacore, s", *(f"{name} ÷ pcacore" for name in peers), "MB", "Least peer MB", "Defaults ÷", "Untidy ÷"
+    )
+    for rows, columns in SHAPES[size]:
+        with scratch() as folder:
+            table = make_table(rows, columns, folder / "table.csv", seed)
+            contenders = {
+                "defaults": product(folder / "project", table, {}),
+                "untidy": product(folder / "project", untidy(table), LIKE_THE_PEERS),
+                "ours": product(folder / "project", table, LIKE_THE_PEERS),
+            }
+            costs = in_turn(contenders | {name: script(name, table) for name in peers}, repeats)
+            for name in peers:
+                check_agreement(folder / "project", folder / name, rows)
+            ours, least = costs["ours"], min((costs[name].megabytes for name in peers), default=0)
+            ratios = [
+                [costs[name].seconds / ours.seconds for name in names] for names in (peers, ("defaults", "untidy"))
+            ]
+            row(f"{rows:,} x {columns:,}", ours.seconds, *ratios[0], round(ours.megabytes), round(least), *ratios[1])
+
+
+def small(repeats: int, seed: int) -> None:
+    with scratch() as folder:
+        table, project = make_table(200, 15, folder / "table.csv", seed), folder / "project"
+        many: dict[str, dict[str, object]] = {
+            f"a{n}": {"data": str(make_table(200, 15, folder / f"{n}.csv", seed + n))} for n in range(100)
+        }
+        (empty := folder / "empty").mkdir()
+        (empty / "Snakefile").write_text("rule all:\n    input: []\n")
+        shutil.copytree(Path(__file__).parent.parent / "profiles", empty / "profiles")
+        contenders = {
+            "pandas": script("pandas", table),
+            "ours": product(project, table, {}),
+            "idle": lambda: measure(SNAKEMAKE, project),
+            "empty": lambda: measure(SNAKEMAKE, empty),
+            "wine": product(project, Path(__file__).parent.parent / "data/wine.csv", {}),
+            "spectra": product(project, spectra(folder, seed), {}),
+            "help": lambda: measure([Path(SNAKEMAKE[0]).with_name("pcacore"), "--help"], folder),
+            "numpy": lambda: measure([sys.executable, "-c", "import numpy"], folder),
+        }
+        cost = {name: value.seconds for name, value in in_turn(contenders, max(5, repeats)).items()}
+        cost |= {"many": measure(SNAKEMAKE, fresh_project(project, many)).seconds, "pandas100": 100 * cost["pandas"]}
+    header("pcacore, default settings", "s", "Beside", "Ratio")
+    for what, ours, other, theirs in (
+        ("200 x 15", "ours", "the pandas script", "pandas"),
+        ("wine, 178 x 13", "wine", "the pandas script on 200 x 15", "pandas"),
+        ("spectra, 60 x 401", "spectra", "the pandas script on 200 x 15", "pandas"),
+        ("100 analyses of 200 x 15", "many", "the pandas script, 100 times", "pandas100"),
+        ("nothing to do", "idle", "an empty workflow", "empty"),
+        ("`pcacore --help`", "help", "`import numpy`", "numpy"),
+    ):
+        row(what, cost[ours], other, cost[ours] / cost[theirs])
+
+
+def spectra(folder: Path, seed: int) -> Path:
+    path = make_table(60, 401, folder / "spectra.csv", seed)
+    path.write_text(",".join(["sample", *map(str, range(900, 1701, 2))]) + "\n" + path.read_text().partition("\n")[2])
+    return path
+
+
+def huge(repeats: int, seed: int) -> None:
+    with scratch() as folder:
+        made = {
+            f"{rows:,} x 50": make_table(rows, 50, folder / f"{rows}.csv", seed) for rows in (1_000_000, 10_000_000)
+        }
+        costs = in_turn(
+            {name: product(folder / "project", table, LIKE_THE_PEERS) for name, table in made.items()}, repeats
+        )
+    header("Table", "s", "Ratio", "MB")
+    for name, cost in costs.items():
+        row(name, cost.seconds, cost.seconds / costs["1,000,000 x 50"].seconds, round(cost.megabytes))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["small", "medium", "large", "huge", "features"])
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--peers", nargs="*", default=list(SCRIPTS))
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    given = parser.parse_args()
+    print(f"Seed {given.seed}; median of {given.repeats} runs.")
+    for part in given.parts:
+        if part in SHAPES:
+            tables(part, given.peers, given.repeats, given.seed)
+        else:
+            {"small": small, "huge": huge, "features": features.run}[part](given.repeats, given.seed)
+
+
+if __name__ == "__main__":
+    main()

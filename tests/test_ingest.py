@@ -1,0 +1,354 @@
+"""Our own tables, saved in the ways that people save them."""
+
+import csv
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+import scipy.io
+from helpers import DATA, factor_table, fit, found, read
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+
+from pcacore import UserError
+from pcacore.ingest.formats import text as text_format
+
+WINE = pd.read_csv(DATA / "wine.csv", index_col=0)
+SMALL = factor_table(12, 4).round(2)
+CSV = SMALL.to_csv()
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
+
+
+def same(dataset, table):
+    assert dataset.variables == list(table.columns)
+    assert dataset.samples.to_list() == list(map(str, table.index))
+    assert_allclose(dataset.values.read(), table, rtol=1e-15)
+
+
+def aside(dataset):
+    return {name: group.code for group in dataset.set_aside for name in group.names}
+
+
+WAYS = {
+    "semicolons and decimal commas": WINE.to_csv(sep=";", decimal=","),
+    "quoted decimal commas": WINE.to_csv(decimal=","),
+    "tabs": WINE.to_csv(sep="\t"),
+    "pipes": WINE.to_csv(sep="|"),
+    "aligned with spaces": WINE.reset_index().to_string(index=False),
+    "a space after each comma": WINE.to_csv().replace(",", ", "),
+    "all quoted": WINE.to_csv(quoting=csv.QUOTE_ALL),
+    "CRLF": WINE.to_csv(lineterminator="\r\n"),
+    "CR": WINE.to_csv(lineterminator="\r"),
+    "byte-order mark": WINE.to_csv().encode("utf-8-sig"),
+    "UTF-16": WINE.to_csv(sep="\t").encode("utf-16"),
+    "GBK title": ("葡萄酒的化学成分\n" + WINE.to_csv()).encode("gbk"),
+    "gzip": gzip.compress(WINE.to_csv().encode()),
+    "title and notes": "Wines, 2024\nOperator: Li\n\n" + WINE.to_csv() + "\nSource: our own lab\n",
+    "Excel's separator line": "sep=;\n" + WINE.to_csv(sep=";"),
+    "empty rows": WINE.to_csv().replace("\n", "\n\n", 20) + ",,,,\n",
+    "empty columns": "".join(f",{line},,\n" for line in WINE.to_csv().splitlines()),
+    "R's short header": WINE.to_csv(index_label=False),
+    "no last line end": WINE.to_csv().rstrip(),
+    "scientific": WINE.to_csv(float_format="%.8E"),
+    "header repeated": WINE[:90].to_csv() + WINE[90:].to_csv(),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_wine_saved_in_another_way(save, way):
+    dataset = read(save(WAYS[way], "wine.xls"))
+    same(dataset, WINE.iloc[:, :-1])
+    assert dataset.groups["cultivar"].to_list() == list(WINE.cultivar)
+    assert not dataset.findings
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "parquet", "sav", "mat", "ods"])
+def test_other_formats_are_told_by_content(tmp_path, kind):
+    path = tmp_path / f"table.{kind}"
+    if kind == "sav":
+        pyreadstat.write_sav(SMALL.reset_index(), path)
+    elif kind == "mat":
+        names = {"names": np.array(SMALL.index, dtype=object), "vars": np.array(SMALL.columns, dtype=object)}
+        scipy.io.savemat(path, {"X": SMALL.to_numpy(), **names})
+    elif kind == "ods":
+        SMALL.to_excel(path, engine="odf")
+    else:
+        (SMALL.to_excel if kind == "xlsx" else SMALL.to_parquet)(path)
+    same(read(path.rename(tmp_path / "table.csv")), SMALL)
+    (tmp_path / "cut").write_bytes((tmp_path / "table.csv").read_bytes()[:-150])
+    with pytest.raises(UserError, match="cut short"):
+        read(tmp_path / "cut")
+
+
+def test_spss_labels_and_missing_codes(tmp_path):
+    scale = {1: "never", 2: "often", 3: "always"}
+    table = SMALL.assign(arm=[1, 2] * 6, q1=[1, 2, 3] * 4, q2=[3, 3, 1, 2] * 3).reset_index()
+    table.loc[2, "m0_"] = -99
+    labels = {"arm": {1: "control", 2: "treated"}, "q1": scale, "q2": scale}
+    options = {"missing_ranges": {"m0_": [-99]}, "variable_value_labels": labels, "column_labels": {"m1_": "体重"}}
+    pyreadstat.write_sav(table, tmp_path / "t.sav", **options)
+    dataset = read(tmp_path / "t.sav")
+    assert dataset.variables == [*SMALL, "q1", "q2"] and np.isnan(dataset.values.read()[2, 0])
+    assert dataset.groups["arm"].to_list()[:2] == ["control", "treated"] and dataset.notes == {"m1_": "体重"}
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_random_tables_in_random_layouts(tmp_path_factory, data):
+    def pick(*options):
+        return data.draw(st.sampled_from(options))
+
+    table = factor_table(data.draw(st.integers(5, 25)), data.draw(st.integers(2, 7)), data.draw(st.integers(0, 999)))
+    table = (table * pick(1, 1000)).round(2)
+    table.columns = pick(["Cu", "Zn", "pH", "NA", "Fe", "Ca", "Mg"], list("铜锌铅镉铁钙镁"))[: table.shape[1]]
+    separator, decimal = pick((",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ","), (",", ","))
+    style, turned, workbook = pick("{:.2f}", "{:,.2f}", "{:.2f}%"), pick(False, False, True), pick(False, False, True)
+
+    def written(value):
+        return value if workbook else style.format(value).translate(str.maketrans(".,", ",.") if decimal == "," else {})
+
+    rows = [["sample", *table], *([name, *map(written, row)] for name, row in table.iterrows())]
+    if pick(False, True):
+        rows.insert(1, ["", *["mg/L"] * table.shape[1]])
+    if pick(False, True):
+        rows.append([pick("Total", "合计", "SUM"), *map(written, table.sum())])
+    if turned:
+        rows = list(map(list, zip(*rows, strict=True)))
+    margin = [""] * pick(0, 1)
+    rows = (
+        pick([], [["Results of May"]], [["Results"], []]) + [margin + row for row in rows] + pick([], [[], ["Checked"]])
+    )
+    path = tmp_path_factory.mktemp("layout") / "table"
+    if workbook:
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append([cell if cell != "" else None for cell in row])
+        book.save(path)
+    else:
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator, lineterminator=pick("\n", "\r\n")).writerows(rows)
+        path.write_bytes(text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16")))
+    same(read(path, read={"samples_in": "columns"} if turned else {}), table)
+
+
+def test_cells_as_people_type_them(save):
+    content = 'id,a,b\n007,１２．５,"1,200.5"\n008,n.d.,-\n009,<0.02,−3\n010,45%,-999\n011,未检出,#N/A\n012,1e-3,7\n'
+    dataset = read(save(content), read={"missing": ["-999"], "below_limit": "zero"})
+    assert dataset.samples.to_list()[:2] == ["007", "008"] and dataset.below_limit.tolist() == [3, 0]
+    assert_allclose(dataset.values.read().T, [[12.5, 0, 0, 45, 0, 0.001], [1200.5, np.nan, -3, np.nan, np.nan, 7]])
+    with pytest.raises(UserError, match=r"cell B3.*no limit to halve"):
+        read(save(content), read={"below_limit": "half"})
+    assert read(save("s,a,b\np,<0.02,1\nq,3,5\nr,2,2\n"), read={"below_limit": "half"}).values.read()[0, 0] == 0.01
+
+
+def test_units_are_kept(save):
+    dataset = read(save("sample,Cu,T\n,mg/L,°C\np,1.5,20\nq,2.5,22\nr,2,29\n".encode("cp1252")))
+    assert (dataset.variables, dataset.notes) == (["Cu", "T"], {"Cu": "mg/L", "T": "°C"})
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "code"),
+    [
+        ("No.", range(1, 13), "serial"),
+        ("whatever", range(12), "serial"),
+        ("Year", range(2001, 2013), "year"),
+        ("class", [1, 2, 3] * 4, "as_groups"),
+        ("patient_id", [5, 91, 33, 7, 18, 2, 64, 40, 77, 12, 9, 50], "identifier"),
+        ("date", [f"2024-05-{day:02}" for day in range(1, 13)], "date"),
+        ("whatever", SMALL.sum(axis=1), "sum"),
+        ("Average", SMALL.mean(axis=1).round(1), "mean"),
+        ("Zm0", (SMALL.m0_ - SMALL.m0_.mean()) / SMALL.m0_.std(), "z_score"),
+        ("rating", [1, 5, 3, 2, 2, 4, 5, 1, 3, 3, 4, 2], None),
+        ("NO", [12, 7, 30, 22, 9, 15, 41, 8, 19, 11, 27, 5], None),
+        ("Total phenols", SMALL.m0_ * 0.7 + np.sin(np.arange(12)), None),
+        ("twin", SMALL.m0_ * 1.001, None),
+    ],
+)
+def test_a_column_is_set_aside_only_on_evidence(save, name, values, code):
+    path = save(SMALL.assign(**{name: values}).to_csv())
+    dataset = read(path)
+    assert (aside(dataset).get(name), name in dataset.variables) == (code, code is None)
+    if code != "date":
+        assert read(path, columns={"variables": [*SMALL, name]}).variables == [*SMALL, name]
+
+
+@settings(max_examples=60)
+@given(st.integers(6, 60), st.integers(3, 20), st.integers(0, 10**6), st.sampled_from(["ratings", "counts", "shares"]))
+def test_ratings_counts_and_shares_are_measurements(n, p, seed, kind):
+    rng = np.random.default_rng(seed)
+    values = {
+        "ratings": np.clip(np.round(3 + rng.normal(size=(n, 1)) + 0.6 * rng.normal(size=(n, p))), 1, 5),
+        "counts": rng.poisson(rng.lognormal(size=p), (n, p)),
+        "shares": np.round(100 * rng.dirichlet(np.ones(p), n), 1),
+    }[kind]
+    table = pd.DataFrame(values, columns=[f"q{j}_" for j in range(p)], index=[f"r{i}" for i in range(n)])
+    same(read(table), table)
+
+
+@pytest.mark.parametrize("name", ["Total", "平均值", "", "all of them"])
+def test_a_summary_row_is_set_aside(save, name):
+    summary = (SMALL.mean().round(2) if name == "平均值" else SMALL.sum()).rename(name).to_frame().T
+    path = save(pd.concat([SMALL, summary]).to_csv())
+    same(read(path), SMALL)
+    assert read(path, read={"keep_rows": list(aside(read(path)))}).values.n == 13
+
+
+def test_a_sample_that_only_sounds_like_a_summary_stays(save):
+    dataset = read(save(CSV.replace("S3,", "Total,").replace("S5,", "Max,")))
+    assert dataset.values.n == 12 and dataset.findings[0].values == {"about": "unproven_total_row", "names": ["Total"]}
+
+
+def test_repeated_names_are_kept_apart(save):
+    dataset = read(save(CSV.replace("S3,", "S2,").replace("m1_", "m0_")))
+    assert dataset.samples.to_list()[2:4] == ["S2", "S2 (2)"] and dataset.variables[:2] == ["m0_", "m0_ (2)"]
+    assert [finding.code for finding in dataset.findings] == ["repeated_columns", "repeated_samples"]
+
+
+def test_spectra_in_rows_and_in_columns(save):
+    axis = np.arange(400, 700, 2)
+    curves = np.round([height * np.exp(-(((axis - 500 - 9 * height) / 40) ** 2)) for height in range(1, 7)], 5)
+    table = pd.DataFrame(curves, columns=axis.astype(str), index=list("pqrstu"))
+    for layout in (table, table.T, table.T.rename_axis("Wavelength (nm)")):
+        dataset = read(save(layout.to_csv()))
+        same(dataset, table)
+        assert np.array_equal(dataset.axis, axis)
+
+
+def test_parts_of_one_table(save):
+    parts = [save(SMALL[:5].to_csv(), "a.csv"), save(SMALL[5:].iloc[:, ::-1].to_csv(sep=";"), "b.csv")]
+    same(read(parts), SMALL)
+    with pytest.raises(UserError, match=r"c\.csv: .* differ in m3_"):
+        read([*parts, save(SMALL.iloc[:, :3].to_csv(), "c.csv")])
+
+
+@pytest.mark.parametrize("kind", ["correlation", "covariance"])
+@pytest.mark.parametrize("triangle", [False, True])
+def test_a_matrix_gives_what_its_samples_give(save, kind, triangle):
+    table = WINE.iloc[:, :-1]
+    matrix = table.corr() if kind == "correlation" else table.cov()
+    path = save(matrix.where(np.tri(13, dtype=bool) | (not triangle)).to_csv())
+    with pytest.raises(UserError, match=f"matrix: {kind}"):
+        read(path)
+    ours, theirs = fit(path, read={"matrix": kind, "n": 178}), fit(table)
+    assert len(ours.outcome.fits) == (1 if kind == "correlation" else 2)
+    for one, other in zip(ours.outcome.fits, theirs.outcome.fits, strict=False):
+        assert_allclose(one.model.eigenvalues, other.model.eigenvalues, rtol=1e-7)
+        assert (one.model.k, one.samples) == (3, None)
+    assert ours.outcome.adequacy.chi2 == pytest.approx(theirs.outcome.adequacy.chi2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n", "No rows of numbers"),
+        ("s,a,b\np,1,2\nq,3,5\n", "needs 3 samples"),
+        ("s,a\np,1.5\nq,3\nr,2\n", "needs two variables"),
+        ("s,a,b\np,1,2\nq,12..5,5\nr,2,2\nt,1,7\n", r"cell B3, column a, holds “12\.\.5”"),
+        ("s,a,b\np,12..5,2\nq,1,5\nr,2,2\nt,1,7\n", "cell B2"),
+        ("s,a,b\np,1,2\nq,1,5\nr,2,2\nt,oops,7\n", "cell B5"),
+        ("s,a,b\np,1,2\nq,inf,5\nr,2,2\n", "cell B3.*infinite"),
+        ("s,a,b\np,1,2\nq,1,5,5\nr,2,2\nt,1,7\n", "cell D3.*more cells"),
+        ("s\ta\tb\np\t1,234\t2,345\nq\t3,456\t1,111\nr\t2,222\t5,678\n", 'decimal: ","'),
+        ("s a b c\np 1 2 3\nq 1 5\nr 2 2 7\nt 4 1 1\n", "row 3 has fewer cells"),
+        (CSV[:-15], "cut short"),
+        (gzip.compress(CSV.encode())[:-20], "cut short"),
+        (CSV + "\n" + CSV.replace("m", "x"), "range: A1:E13"),
+        ("".join(f"{line},,{line}\n" for line in CSV.splitlines()), "side by side"),
+        ("variable,p,q,r\nCu,1,2,4\nZn,3,5,2\nFe,2,2,9\n", "samples_in"),
+        (bytes(range(256)) * 20, "no table in a known format|zero bytes|not .* text"),
+    ],
+    ids=lambda value: value[:25] if isinstance(value, str) and "\n" not in value else "",
+)
+def test_bad_or_ambiguous_input_names_its_cause(save, content, message):
+    with pytest.raises(UserError, match=f"^table.csv.*({message})"):
+        fit(save(content))
+
+
+def test_an_error_cell_in_a_workbook_is_not_a_gap(tmp_path):
+    SMALL.to_excel(tmp_path / "t.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    book.active["C4"] = "#DIV/0!"
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(UserError, match=r"cell C4.*#DIV/0!"):
+        read(tmp_path / "t.xlsx")
+
+
+def test_an_unknown_column_suggests_the_nearest(save):
+    with pytest.raises(UserError, match="alcohl.*Did you mean “alcohol”"):
+        read(DATA / "wine.csv", columns={"ignore": ["alcohl"]})
+    assert read(DATA / "wine.csv", columns={"variables": {"from": "ash", "to": "magnesium"}}).values.p == 3
+
+
+def test_input_past_a_limit_is_refused(save, tmp_path, monkeypatch):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "far.xlsx")
+    with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", b" " * 10)
+        archive.filelist[0].file_size = 3 << 30
+    for path, message in (
+        (save("1," * 1_000_001 + "1\n", "wide.csv"), "1,000,000 columns"),
+        (save(CSV + "x" * 40_000 + ",1,2,3,4\n", "cell.csv"), "32,767 characters"),
+        (save(gzip.compress(CSV.encode() + b"s,1,2,3,4\n" * 6_000_000), "bomb.gz"), "unpacks to more"),
+        (tmp_path / "far.xlsx", "50,000,000 cells"),
+        (tmp_path / "bomb.xlsx", "unpacks to more"),
+    ):
+        with pytest.raises(UserError, match=message):
+            read(path)
+
+
+@pytest.fixture(params=[(3000, 6), (60, 450)], ids=["tall", "wide"])
+def long_table(request, monkeypatch):
+    """Long enough, with pieces this small, that most of it takes the fast parser."""
+    monkeypatch.setattr(text_format, "HEAD_BYTES", 8000)
+    monkeypatch.setattr(text_format, "PIECE_BYTES", 20_000)
+    return factor_table(*request.param)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"sep": ";", "decimal": ","}, {"quoting": csv.QUOTE_NONNUMERIC, "na_rep": "NA"}, {"lineterminator": "\r\n"}],
+)
+def test_the_fast_parser_reads_what_the_careful_one_does(save, long_table, options, monkeypatch):
+    long_table.iloc[[40, 55], 3] = np.nan
+    labelled = long_table.assign(
+        batch=["x", "y, z"] * (len(long_table) // 2) if long_table.shape[1] < 9 else ["x", "y"] * 30
+    )
+    careful = []
+    monkeypatch.setattr(
+        text_format.Lines, "cells", lambda self, cells=text_format.Lines.cells: careful.append(1) or cells(self)
+    )
+    dataset = read(save(labelled.to_csv(**options)))
+    same(dataset, long_table)
+    assert dataset.groups["batch"].to_list() == list(labelled.batch)
+    assert len(careful) <= (3 if "quoting" in options else 1)
+
+
+def test_the_end_of_a_long_file_is_still_checked(save, long_table):
+    content, n = long_table.to_csv(), len(long_table)
+    total = long_table.sum().rename("Total").to_frame().T.to_csv(header=False)
+    for ending in (total, total.removeprefix("Total"), "\nMeasured by Li\n"):
+        same(read(save(content + ending)), long_table)
+    for token in ("12..5", "inf"):
+        with pytest.raises(UserError, match=f"cell B{n + 2}, column m0_"):
+            read(save(content + f"last,{token}" + ",1" * (long_table.shape[1] - 1) + "\n"))
+    with pytest.raises(UserError, match="cut short"):
+        read(save(content[:-30]))
+    assert read(save(content), read={"range": f"A1:D{n - 4}"}).values.stored_shape == (n - 5, 3)
+    assert found(fit(save(content + "last,<0.1" + ",1" * (long_table.shape[1] - 1) + "\n")), "not_missing_at_random")
+    same(read(save(long_table.T.to_csv()), read={"samples_in": "columns"}), long_table)

@@ -1,0 +1,153 @@
+"""Judging new samples by a published model."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import aligned, factor_table, fit, found, judge, load_csv, load_json, reference, shared, writable_copy
+from numpy.testing import assert_allclose
+
+import pcacore
+from pcacore import UserError, files
+from pcacore.errors import VerificationError
+from pcacore.wording.answer import summarise
+from pcacore.wording.findings import describe
+
+EVERYTHING = factor_table(120, 8, factors=2) + 300
+GOOD, NEW = EVERYTHING[:80], EVERYTHING[80:]
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit(GOOD)
+
+
+@pytest.mark.parametrize("transform", [[], ["log10", "msc"], [{"savgol": {"window": 5}}, "snv"]])
+def test_the_fitted_samples_get_their_own_scores(project, transform):
+    fitted = project.publish("fit", GOOD.assign(same=400.0), transform=transform)
+    judged = project.publish("new", GOOD.assign(same=400.0, other=1.5).iloc[:, ::-1], model="reports/fit/latest")
+    for scaling in ("autoscale", "center"):
+        ours, theirs = (
+            load_csv(version / scaling / "scores.csv").drop(columns="status") for version in (judged, fitted)
+        )
+        assert_allclose(ours, theirs, atol=1e-9)
+        assert (judged / scaling / "model.json").read_bytes() == (fitted / scaling / "model.json").read_bytes()
+
+
+def test_gasoline_matches_mdatools():
+    theirs = reference("gasoline")[1]["mdatools"]["train_new"]
+    fitted = fit(shared("reference/gasoline/train.csv"), components=4, scaling=["center", "autoscale", "pareto"])
+    for ours in judge(fitted, shared("reference/gasoline/new.csv")).outcome.fits:
+        new = theirs[ours.model.scaling]["new"]
+        assert_allclose(aligned(ours.samples.scores.read(), new["scores"]), new["scores"], atol=1e-8)
+        assert_allclose([ours.samples.t2, ours.samples.q], [new["T2"], new["Q"]], rtol=1e-8)
+
+
+def tennessee_eastman(q):
+    fitted = fit(shared("reference/tep/train.csv"), scaling="autoscale", components=11, limits={"alpha": 0.01, "q": q})
+    runs = [judge(fitted, shared(f"reference/tep/{name}.csv")) for name in ("test_normal", "fault01", "fault04")]
+    limits = fitted.lead.model.new_limits
+    alarms = [np.array([run.lead.samples.t2 > limits.t2, run.lead.samples.q > limits.q]) for run in runs]
+    return alarms[0].sum(axis=1).tolist(), [(~alarm[:, 160:]).sum(axis=1).tolist() for alarm in alarms[1:]], runs[2]
+
+
+def test_tennessee_eastman_with_jackson_mudholkar():
+    assert tennessee_eastman("jackson_mudholkar")[:2] == ([16, 68], [[6, 2], [730, 3]])
+
+
+def test_tennessee_eastman_with_the_default_limit():
+    false_alarms, misses, fault4 = tennessee_eastman("box")
+    assert false_alarms[1] <= 25 and max(misses[0][1], misses[1][1]) <= 15
+    assert summarise(fault4).answer[1].startswith("The alarms point mainly to XMV10")
+
+
+@pytest.mark.parametrize("width", [3, 6, 10])
+def test_a_narrow_band_is_flagged_and_located(width):
+    spectra = pd.read_csv(shared("reference/gasoline/data.csv"), index_col=0).drop(columns="octane")
+    band = 0.03 * np.exp(-0.5 * ((spectra.columns.astype(float).to_numpy() - 1300) / width) ** 2)
+    located = 0
+    for fold in range(6):
+        fitted = fit(spectra.drop(spectra.index[fold::6]))
+        for row in range(fold, 60, 6):
+            answer = " ".join(summarise(judge(fitted, spectra[row : row + 1] + band)).answer)
+            bands = re.findall(r"(\d{4})–(\d{4})", answer)
+            located += spectra.index[row] in answer and any(1270 < int(a) <= 1300 <= int(b) < 1330 for a, b in bands)
+    assert located >= 48
+
+
+def test_a_status_never_depends_on_the_other_rows(model):
+    faulty = NEW.copy()
+    faulty.iloc[3, 2] += 8 * GOOD.iloc[:, 2].std()
+    together = judge(model, faulty).lead.samples.status
+    assert together[3] == 2
+    assert [judge(model, faulty[row : row + 1]).lead.samples.status[0] for row in range(12)] == together[:12].tolist()
+
+
+def test_a_single_sample_in_a_file(model, tmp_path):
+    NEW[:1].to_csv(tmp_path / "one.csv")
+    assert judge(model, tmp_path / "one.csv").sample_names.to_list() == ["S80"]
+
+
+def test_a_missing_variable_is_named(model):
+    with pytest.raises(UserError, match="m3_, which the table does not have"):
+        judge(model, NEW.drop(columns="m3_"))
+
+
+def test_a_sample_with_gaps_is_projected_and_marked(project, model):
+    gappy = NEW.copy()
+    gappy.iloc[2, 1] = -999
+    project.publish("fit", GOOD, read={"missing": ["-999"]})
+    version = project.publish("new", gappy, model="reports/fit/v001")
+    scores, whole = load_csv(version / "autoscale/scores.csv"), judge(model, NEW).lead.samples.scores.read()
+    assert scores.missing_cells.tolist() == [0, 0, 1] + [0] * 37
+    assert_allclose(scores.iloc[2, :2].astype(float), whole[2, :2], atol=0.5)
+    assert "judged on the cells it has, which can hide a fault: S82" in (version / "report.html").read_text()
+    gappy.iloc[2, :6] = np.nan
+    with pytest.raises(UserError, match="More than half.*S82"):
+        judge(model, gappy)
+
+
+def test_a_wrong_unit_and_a_drift(model):
+    assert not summarise(judge(model, NEW)).warnings
+    assert "m4_ averages" in describe(found(judge(model, NEW.assign(m4_=NEW.m4_ * 1000)), "unit_suspect"))
+    step = model.lead.model.loadings[:, 0] * model.lead.model.scale
+    shifted = NEW + np.outer(np.arange(40) >= 25, 2 * step)
+    drift = found(judge(model, shifted), "drift").values
+    assert (drift["component"], round(drift["size"])) == (1, 2) and drift["count"] >= 12
+
+
+def test_a_monitoring_version_stands_alone(project, tmp_path):
+    fitted = project.publish("fit", GOOD)
+    version = project.publish("new", NEW, model=str(project / "reports/fit/latest"))
+    model = load_json(version / "manifest.json")["model"]
+    assert model == {"analysis": "fit", "version": "v001", "digest": files.digest(fitted / "SHA256SUMS")}
+    assert "model: reports/fit/v001" in (version / "config.yaml").read_text()
+    limits = load_json(version / "results.json")["models"]["autoscale"]["limits"]
+    assert limits == load_json(fitted / "autoscale/model.json")["new_limits"]
+    with pytest.raises(UserError, match="only judges samples"):
+        project.publish("third", NEW, model="reports/new/v001")
+    alone = writable_copy(version, tmp_path / "alone")
+    (fitted / "autoscale/model.json").chmod(0o644)
+    (fitted / "autoscale/model.json").write_text("{}")
+    with pytest.raises(VerificationError, match="model.json was changed"):
+        project.publish("new", model="reports/fit/v001")
+    assert "Recomputed" in project.pcacore("verify", alone, "--recompute")
+    assert_allclose(pcacore.load(alone).project(NEW)["Q"], pcacore.load(alone).scores["Q"])
+
+
+def test_the_weekly_routine(project):
+    project.analysis("fit", GOOD)
+    project.analysis("weeks", data="week*.csv", model="reports/fit/latest")
+    NEW[:20].to_csv(project / "week9.csv")
+    project.snakemake()
+    later = NEW[20:].copy()
+    later.iloc[4, 0] += 10 * GOOD.iloc[:, 0].std()
+    later.to_csv(project / "week10.csv")
+    output = project.snakemake()
+    assert "weeks: published v002\n  20 samples were added since the last version." in output and "S104" in output
+    assert list(load_csv(project / "reports/weeks/v002/autoscale/scores.csv").index) == list(NEW.index)
+    assert "Recomputed" in project.pcacore("verify", "reports/weeks/latest", "--recompute")
+    project.analysis("fit", components=3)
+    project.snakemake()
+    assert load_json(project / "reports/weeks/v003/manifest.json")["model"]["version"] == "v002"

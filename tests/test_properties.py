@@ -1,0 +1,160 @@
+"""What must hold for any table, and the agreement of all solvers."""
+
+import numpy as np
+import pytest
+from helpers import aligned, factor_table, fit
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.decomposition import PCA
+
+from pcacore import matrix
+from pcacore.diagnostics import checks
+from pcacore.errors import VerificationError
+from pcacore.matrix import Matrix
+from pcacore.model import noise, solvers
+from pcacore.model.moments import scale_for
+from pcacore.model.table import CentredTable
+
+tables = st.builds(factor_table, st.integers(4, 30), st.integers(2, 12), st.integers(0, 10**6))
+scalings = st.sampled_from(["center", "autoscale", "pareto"])
+quick = settings(max_examples=20)
+
+
+def parts(table, scaling, **more):
+    lead = fit(table, scaling=scaling, **({"components": 2} | more)).lead
+    return lead.model.eigenvalues, lead.model.eigenvectors, lead.samples.scores.read()
+
+
+def close(actual, expected):
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert_allclose(ours, theirs, rtol=0, atol=1e-7 * np.abs(theirs).max())
+
+
+@quick
+@given(tables, scalings, st.randoms())
+def test_row_order_changes_nothing_not_even_a_sign(table, scaling, random):
+    order = random.sample(range(len(table)), len(table))
+    values, vectors, scores = parts(table, scaling)
+    close(parts(table.iloc[order], scaling), (values, vectors, scores[order]))
+
+
+@quick
+@given(tables, scalings, st.randoms())
+def test_column_order_only_reorders_the_eigenvectors(table, scaling, random):
+    order = random.sample(range(table.shape[1]), table.shape[1])
+    values, vectors, _ = parts(table, scaling)
+    moved = parts(table.iloc[:, order], scaling)
+    close((moved[0], aligned(moved[1], vectors[order])), (values, vectors[order]))
+
+
+@quick
+@given(tables, scalings, st.floats(-1e4, 1e4))
+def test_shifts_change_nothing(table, scaling, shift):
+    close(parts(table + shift * np.arange(1, table.shape[1] + 1), scaling), parts(table, scaling))
+
+
+@quick
+@given(tables, st.randoms())
+def test_units_change_nothing_under_autoscaling(table, random):
+    close(parts(table * [10.0 ** random.randint(-9, 12) for _ in table], "autoscale"), parts(table, "autoscale"))
+
+
+@quick
+@given(tables, scalings)
+def test_all_components_rebuild_the_table(table, scaling):
+    lead = fit(table, scaling=scaling, components="100%").lead
+    rebuilt = lead.samples.scores.read() @ lead.model.eigenvectors.T * lead.model.scale + lead.model.mean
+    assert_allclose(rebuilt, table, rtol=0, atol=1e-9 * table.abs().max().max())
+
+
+@quick
+@given(tables)
+def test_scikit_learn_agrees(table):
+    values, vectors, _ = parts(table, "center")
+    theirs = PCA(svd_solver="full").fit(table.to_numpy())
+    first = theirs.components_[:2].T
+    close((values, aligned(vectors, first)), (theirs.explained_variance_[: len(values)], first))
+
+
+@given(st.integers(1, 60), st.integers(1, 9), st.randoms())
+def test_a_matrix_on_disk_reads_like_an_array(tmp_path_factory, n, p, random):
+    values = np.arange(float(n * p)).reshape(n, p)
+    writer = matrix.MatrixWriter(tmp_path_factory.mktemp("matrix"), "values", p)
+    writer.append(values)
+    rows, columns = (np.array(random.sample(range(size), random.randint(1, size))) for size in (n, p))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(matrix, "BLOCK_CELLS", 12)
+        patch.setattr(matrix, "FEWEST_BLOCK_ROWS", 1)
+        view = writer.finish().with_rows(np.sort(rows)).with_columns(columns)
+        assert np.array_equal(np.vstack(list(view.map(lambda block, _: block))), values[np.sort(rows)][:, columns])
+        assert np.array_equal(writer.finish().take(rows), values[rows])
+
+
+@pytest.mark.parametrize("solver", ["cross_products", "gram", "krylov", "krylov to the end"])
+@pytest.mark.parametrize("shape", [(700, 260), (260, 1100)])
+@pytest.mark.parametrize(("factors", "offset"), [(12, 0), (12, 1e9), (0, 0)], ids=["factors", "offset", "flat"])
+@pytest.mark.parametrize("scaling", ["center", "autoscale"])
+def test_all_solvers_agree(monkeypatch, solver, shape, factors, offset, scaling):
+    monkeypatch.setattr(matrix, "BLOCK_CELLS", 40_000)
+    monkeypatch.setattr("pcacore.model.table.PANEL_CELLS", 70_000)
+    if solver == "krylov to the end":
+        monkeypatch.setattr(solvers, "LARGEST_DIRECT", 0)
+    values = factor_table(*shape, factors=factors).to_numpy()
+    table = CentredTable.of(Matrix.of(values * (1e-3 if offset else 1) + offset))
+    scale = scale_for(scaling, table.sd)
+    exact, ours = (solvers.solve(table, scale, lambda _: 10, name) for name in ("svd", solver.split()[0]))
+    assert ours.solver == solver.split()[0] or solver == "krylov"
+    assert_allclose(ours.eigenvalues[:10], exact.eigenvalues[:10], rtol=1e-8)
+    assert_allclose(ours.vectors, exact.vectors, rtol=0, atol=1e-5)
+
+
+def test_a_column_near_1e9_keeps_its_digits():
+    steps = np.round(factor_table(40, 3).to_numpy() * 8)
+    exact = parts(steps * 2.0**-14, "center")[0]
+    assert_allclose(parts(steps * 2.0**-14 + 1e9, "center")[0], exact, rtol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("shape", "solver"), [((30_000, 40), "cross_products"), ((60, 20_000), "gram"), ((1100, 1200), "krylov")]
+)
+def test_large_tables_choose_their_solver_and_find_their_factors(shape, solver):
+    table = factor_table(*shape, factors=12 if solver == "krylov" else 3)
+    table.iloc[17, 5] *= 1000
+    results = fit(table, components="auto")
+    z = ((table - table.mean()) / table.std()).to_numpy()
+    exact = np.linalg.eigvalsh(z.T @ z if shape[0] > shape[1] else z @ z.T)[::-1] / (shape[0] - 1)
+    assert (results.lead.solver, results.lead.model.k) == (solver, 12 if solver == "krylov" else 3)
+    assert_allclose(results.lead.model.eigenvalues[:10], exact[:10], rtol=1e-8)
+    assert (results.lead.samples.status[17] == 2) == (solver != "gram")
+
+
+@pytest.mark.parametrize("shape", [(1100, 50), (5000, 11), (60, 900), (240, 240)])
+def test_wishart_thresholds_are_within_a_percent_of_permutation(shape):
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=shape)
+    z = (z - z.mean(axis=0)) / z.std(axis=0, ddof=1)
+    permuted = np.vstack([noise.permuted_eigenvalues(z, rng)[:, :10] for _ in range(3)])
+    drawn = np.vstack([noise.wishart_eigenvalues(*shape, 10, rng) for _ in range(3)])
+    assert_allclose(np.quantile(drawn, 0.95, axis=0), np.quantile(permuted, 0.95, axis=0), rtol=0.01)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda values, vectors: (values * 1.00001, vectors),
+        lambda values, vectors: (values, np.roll(vectors, 1, axis=0)),
+    ],
+)
+def test_a_wrong_decomposition_fails_the_checks(monkeypatch, spoil):
+    def solve(*arguments):
+        right = solvers.solve(*arguments)
+        return solvers.Spectrum(*spoil(right.eigenvalues, right.vectors), right.solver)
+
+    monkeypatch.setattr("pcacore.analysis.decompose.solve", solve)
+    with pytest.raises(VerificationError, match="nothing is published"):
+        fit(factor_table(20, 4))
+
+
+def test_a_check_that_is_not_a_number_fails():
+    assert not checks.worst([checks.Check("trace", 0.0, 1), checks.Check("trace", float("nan"), 1)])[0].passed

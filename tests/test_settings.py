@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from helpers import ROOT
+
+from pcacore import UserError
+from pcacore.config import Document, read_settings, to_yaml
+from pcacore.settings import Settings
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(text, **defaults):
+        (path := tmp_path.relative_to(tmp_path) / "a.yaml").write_text(text, encoding="utf-8")
+        return read_settings(path, Document("config.yaml", defaults, {}))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("data: x\nscalling: center", "a.yaml, line 2: .*`scalling`.*“scaling”"),
+        ("data: x\nread:\n  shet: 1", "line 3: .*`read.shet`.*“sheet”"),
+        ("dta: x", "line 1: .*“data”"),
+        ("data: x\ntitle: a\ntitle: b", "line 3: `title` is given twice"),
+        ("title: a", "`data` is required"),
+        ("data: x\nscaling: [centre]", "line 2: .*center, autoscale and pareto"),
+        ("data: x\ncomponents: 0.85", "line 2: .*85%"),
+        ("data: x\nlimits: {alpha: 5}", "line 2: `limits.alpha`.*< 0.5"),
+        ("data: x\nexclude: [S1]", "line 2: .*reason"),
+        ("data: x\nexclude: {S1: }", "line 2: .*reason"),
+        ("data: x\ntransform: [snv, {savgol: {window: 4}}]", "line 2: .*odd"),
+        ("data: x\ntransform: [{savgol: {widow: 5}}]", "line 2: .*“window”"),
+        ("data: x\ntransform: [smooth]", "line 2: .*snv"),
+        ("data: x\nread: {matrix: correlation}", "line 2: .*`n`"),
+        ("data: x\nread: {encoding: klingon}", "line 2: .*gb18030"),
+        ("data: x\nmodel: reports/a/v001\nscaling: center", "`scaling` would change the model"),
+        ("data: x\ntitle: a: b", "line 2: this is not valid YAML"),
+        ("data：x", "plain colon"),
+        ("data: &a [*a]", "YAML"),
+    ],
+)
+def test_a_mistake_gets_its_line_and_remedy(load, text, message):
+    with pytest.raises(UserError, match=message):
+        load(text)
+
+
+def test_names_stay_text_and_survive_being_written(load):
+    settings = load(
+        "data: x\ntitle: 1.10\ncolumns: {ignore: [no, 007, 1e3, NA]}\nexclude: {010: true}\nlimits: {alpha: 1e-2}"
+    )
+    assert (settings.title, settings.columns.ignore) == ("1.10", ["no", "007", "1e3", "NA"])
+    assert (settings.exclude, settings.limits.alpha) == ({"010": "true"}, 0.01)
+    assert load(to_yaml(settings.as_written())).as_written() == settings.as_written()
+
+
+def test_yaml_tags_run_nothing(load):
+    assert load("data: !!python/name:os.system x").data == "x"
+
+
+def test_defaults_yield_to_the_file_and_never_touch_a_model(load):
+    settings = load("data: x\nread: {sheet: a}", author="QC", read={"decimal": ",", "sheet": "b"})
+    assert (settings.author, settings.read.sheet, settings.read.decimal) == ("QC", "a", ",")
+    assert load("data: x\nmodel: m", scaling="center").scaling is None
+
+
+def test_rotation_and_ranking_default_to_kaiser(load):
+    assert [load(f"data: x\n{more}").rule for more in ("", "rotation: varimax", "ranking: {}")] == [
+        "auto",
+        "kaiser",
+        "kaiser",
+    ]
+
+
+def test_the_schema_is_current_and_accepts_what_users_write():
+    import jsonschema
+    from ruamel.yaml import YAML
+
+    schema = json.loads((ROOT / "workflow/schemas/analysis.schema.json").read_bytes())
+    assert schema == Settings.model_json_schema(), "run `make schema`"
+    for path in (ROOT / "config/analyses").glob("*.yaml"):
+        jsonschema.validate(YAML().load(path), schema)
+    jsonschema.validate(
+        {"data": "x", "scaling": "center", "columns": {"variables": [900, 902]}, "components": 3}, schema
+    )
+    for wrong in ({"data": "x", "scalling": "center"}, {"data": "x", "scaling": "centre"}):
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate(wrong, schema)
