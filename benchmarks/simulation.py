@@ -18,7 +18,7 @@ NEW_SAMPLES = 200
 
 
 def draw(n: int, p: int, factors: int, rng: np.random.Generator) -> Floats:
-    """Each variable follows one factor, with a loading of 0.8 to 0.95, and has a mean of 5 to 20 standard deviations."""
+    """Each variable follows one factor, by a loading of 0.8 to 0.95, and has a mean of 5 to 20 standard deviations."""
     loadings = rng.uniform(0.8, 0.95, p) * rng.choice([-1, 1], p) * (factors > 0)
     common = rng.normal(size=(n, max(1, factors)))[:, np.arange(p) % max(1, factors)]
     z = common * loadings + rng.normal(size=(n, p)) * np.sqrt(1 - loadings**2)

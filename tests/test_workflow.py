@@ -171,7 +171,7 @@ def test_an_input_that_changes_during_a_run(project, monkeypatch, moment):
         return lambda *arguments: (function(*arguments), TABLE[1:].to_csv(project / "a.csv"))[0]
 
     if moment == "copying":
-        monkeypatch.setattr(inputs.shutil, "copyfile", meddling(shutil.copyfile))
+        monkeypatch.setattr(inputs, "archive", meddling(inputs.archive))
         with pytest.raises(UserError, match="changed during the run"):
             project.publish("a", TABLE)
         assert not project.versions("a")

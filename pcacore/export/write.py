@@ -1,6 +1,5 @@
 """Writes a version's tables and JSON files."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from pcacore.analysis.results import Results
 from pcacore.export.csv import csv_bytes
 from pcacore.export.documents import json_bytes, model_bytes, results_document
 from pcacore.export.tables import written_tables
+from pcacore.files import write_hashed
 from pcacore.i18n import speaking
 from pcacore.parallel import repeatable
 from pcacore.wording.answer import summarise
@@ -27,13 +27,3 @@ def write_exports(results: Results, folder: Path) -> dict[str, str]:
         files |= {f"{fit.model.scaling}/model.json": [model_bytes(fit.model)] for fit in results.outcome.fits}
         files["results.json"] = [json_bytes(results_document(results))]
         return {name: write_hashed(folder / name, pieces) for name, pieces in files.items()}
-
-
-def write_hashed(path: Path, pieces: Iterable[bytes | memoryview]) -> str:
-    digest = hashlib.sha256()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        for piece in pieces:
-            file.write(piece)
-            digest.update(piece)
-    return digest.hexdigest()

@@ -16,6 +16,7 @@ Rule = Callable[[Floats], int]
 TABULATED = 10  # tables show this many components, even when fewer are retained
 SIGN_TIE = 1e-6
 RESIDUAL_TOLERANCE = 2e-9
+FEW_SAMPLES = 300
 LARGEST_DIRECT = 8000
 
 
@@ -30,9 +31,12 @@ class Spectrum:
 def choose_solver(table: CentredTable, every_eigenvalue: bool = False) -> Solver:
     if table.is_ordinary:
         return "svd"
-    if table.values is not None and min(table.n, table.p) > SHORT_SIDE and not every_eigenvalue:
+    if table.values is None:
+        return "cross_products"
+    wide = table.p > table.n
+    if (table.n > FEW_SAMPLES if wide else table.p > SHORT_SIDE) and not every_eigenvalue:
         return "krylov"
-    return "gram" if table.values is not None and table.p > table.n else "cross_products"
+    return "gram" if wide else "cross_products"
 
 
 def solve(table: CentredTable, scale: Floats, rule: Rule, solver: Solver) -> Spectrum:

@@ -1,8 +1,9 @@
-"""The files that an analysis reads: finding them, noticing that they changed, and taking a copy that cannot."""
+"""The files that an analysis reads: finding them, noticing that they changed, and archiving them."""
 
 import os
 import re
-import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +44,28 @@ def origins(settings: Settings) -> dict[str, Any] | None:
         return None
 
 
-def copy(source: Path, target: Path) -> None:
-    before = files.stamp(source.resolve())
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(source, target)
-    if files.stamp(source.resolve()) != before:
-        raise changed(source)
+def archive(source: Path, target: Path | None) -> str:
+    """The file's digest, taken as it is copied."""
+    if target is None:
+        return files.digest(source)
+    with source.open("rb") as file:
+        return files.write_hashed(target, iter(lambda: file.read(1 << 20), b""))
+
+
+@contextmanager
+def unchanged(sources: Collection[Path]) -> Iterator[None]:
+    """Whatever is read inside, by however many readers, is the same bytes."""
+
+    def state(path: Path) -> object:
+        return path.exists() and [files.stamp(path.resolve()), identity(path)]
+
+    before = list(map(state, sources))
+    try:
+        yield
+    finally:
+        # Also after an error, of which a half-written file would be the real cause.
+        for path in (path for path, was in zip(sources, before, strict=True) if state(path) != was):
+            raise changed(path)
 
 
 def changed(source: Path) -> UserError:

@@ -110,7 +110,7 @@ def _gather(work: Workspace, settings: Settings, manifest: Manifest, staging: Pa
         shutil.move(path, staging / path.name)
     if settings.archive_input:
         known |= {f"input/{given.name}": given.sha256 for given in manifest.inputs}
-        if files.stamps(work.folder("input")) == work.require("ingest")["copies"]:
+        if (copies := files.stamps(work.folder("input"))) and copies == work.require("ingest")["copies"]:
             shutil.move(work.folder("input"), staging / "input")
         else:
             _copy_inputs_again(work, manifest, staging / "input")
@@ -126,9 +126,7 @@ def _gather(work: Workspace, settings: Settings, manifest: Manifest, staging: Pa
 def _copy_inputs_again(work: Workspace, manifest: Manifest, folder: Path) -> None:
     sources = inputs.find(work.analysis.settings.data)
     for given in manifest.inputs:
-        if given.name in sources:
-            inputs.copy(sources[given.name], folder / given.name)
-        if given.name not in sources or files.digest(folder / given.name) != given.sha256:
+        if given.name not in sources or inputs.archive(sources[given.name], folder / given.name) != given.sha256:
             work.unseal("ingest")
             raise inputs.changed(Path(given.name))
 

@@ -2,6 +2,7 @@
 
 import atexit
 import errno
+import gc
 import json
 import logging
 import os
@@ -103,6 +104,7 @@ class Session:
         if self._closed or self._workflow.executor_plugin is None or self._workflow.dryrun:
             return []
         self._closed = True
+        gc.freeze()  # spares the interpreter a search for garbage as it exits
         return closing.close(self.work, self._failures, self._due)
 
     def _megabytes(self, name: str) -> float:
@@ -114,6 +116,9 @@ class Session:
         )
 
     def _tune(self) -> None:
+        # A small run is mostly imports, and collecting garbage among them finds none.
+        gc.freeze()
+        gc.set_threshold(100_000)
         # The profile lifts the limit on the rate of jobs, but the limiter would still poll without a pause.
         scheduling = self._workflow.scheduling_settings
         if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:

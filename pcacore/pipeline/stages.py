@@ -23,7 +23,6 @@ WORTH_FLUSHING_BYTES = 32 << 20
 
 
 def ingest(work: Workspace) -> None:
-    """The table is read from a copy, so the bytes that are analysed are the bytes that are archived."""
     settings, folder, copies = work.analysis.settings, work.begin("ingest"), work.folder("input")
     origins, model = inputs.origins(settings), None
     if settings.model:
@@ -31,19 +30,16 @@ def ingest(work: Workspace) -> None:
             model = copy_model(Path(settings.model), folder / MODEL_FOLDER).model_dump()
     files.remove(copies)
     sources = inputs.find(settings.data)
-    for name, path in sources.items():
-        inputs.copy(path, copies / name)
-    if settings.archive_input:
-        _flush_soon(copies)
-    with ThreadPoolExecutor(1) as hasher:
-        digests = hasher.map(files.digest, [copies / name for name in sources])
-        stash.save(_steps(work).ingest([Source(name, copies / name) for name in sources], folder), folder)
-    stamps = files.stamps(copies)
-    read = [
-        {"name": name, "sha256": digest, "bytes": stamps[name][0]}
-        for name, digest in zip(sources, digests, strict=True)
-    ]
-    work.seal("ingest", origins=origins, inputs=read, copies=stamps, model=model)
+
+    def archive(name: str) -> dict[str, object]:
+        digest = inputs.archive(sources[name], copies / name if settings.archive_input else None)
+        return {"name": name, "sha256": digest, "bytes": sources[name].stat().st_size}
+
+    with inputs.unchanged(sources.values()), ThreadPoolExecutor(1) as beside:
+        archived = beside.map(archive, sources)
+        beside.submit(_flush_soon, copies)
+        stash.save(_steps(work).ingest([Source(name, path) for name, path in sources.items()], folder), folder)
+    work.seal("ingest", origins=origins, inputs=list(archived), copies=files.stamps(copies), model=model)
 
 
 def preprocess(work: Workspace) -> None:

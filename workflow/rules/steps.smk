@@ -14,7 +14,7 @@ def minutes_for(wildcards):
 
 
 rule ingest:
-    """Read the table into blocks of numbers, from a copy that is hashed meanwhile."""
+    """Read the table into blocks of numbers, and copy and hash it meanwhile."""
     input:
         lambda wildcards: pca.upstream(wildcards.name),
     output:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from pcacore.ingest.cells import Block, Cells
 
 # Polars pays for each column of each piece; beyond this many it is faster to read one long column.
 WIDE = 400
+CELL_BYTES = 4 * limits.MOST_CELL_CHARACTERS + 8
 
 
 @dataclass(frozen=True)
@@ -61,20 +63,22 @@ class Lines:
             null_values=dict.fromkeys(numbers, "NA") if b"N" in self.data else None,
         )
         texts = [frame[names[index]].str.strip_chars().fill_null("") for index in labels]
+        if any((text.str.len_chars() > limits.MOST_CELL_CHARACTERS).any() for text in texts):
+            raise limits.cell_too_long()
         return Block(frame[numbers].to_numpy(order="c", writable=True), texts, np.arange(frame.height))
 
     def _as_one_column(self, numeric: Ints, labels: list[int], decimal_comma: bool) -> Block | None:
         separator = self.separator.encode()
-        lines = self.data.splitlines()
-        quoted = b'"' in self.data
-        if any(line.count(separator) != self.width - 1 for line in lines):
+        lines = list(self._lines())
+        if any(np.count_nonzero(np.frombuffer(line, np.uint8) == separator[0]) != self.width - 1 for line in lines):
             return None
+        data = self.data.replace(b"\r\n", b"\n") if b"\r" in self.data else self.data
         column = pl.read_csv(
-            separator.join([*lines, b""]),
+            data.replace(b"\n", separator),
             has_header=False,
             separator="\x01",
             eol_char=self.separator,
-            quote_char='"' if quoted else None,
+            quote_char='"' if b'"' in data else None,
             schema={"cell": pl.Float64},
             decimal_comma=decimal_comma,
             ignore_errors=True,
@@ -83,16 +87,27 @@ class Lines:
             return None
         numbers = column.to_numpy().reshape(len(lines), self.width).take(numeric, axis=1)
         for row in np.flatnonzero(np.isnan(numbers).any(axis=1)):
-            cells = lines[row].split(separator)
+            cells = bytes(lines[row]).rstrip(b"\r").split(separator)
             if any(cells[index] not in (b"", b"NA") for index in numeric[np.isnan(numbers[row])]):
                 return None
         texts = [pl.Series([self._cell(line, index) for line in lines], dtype=pl.String) for index in labels]
         return Block(numbers, texts, np.arange(len(lines)))
 
-    def _cell(self, line: bytes, index: int) -> str:
+    def _lines(self) -> Iterator[memoryview]:
+        start = 0
+        while (end := self.data.find(b"\n", start)) >= 0:
+            yield memoryview(self.data)[start:end]
+            start = end + 1
+
+    def _cell(self, line: memoryview, index: int) -> str:
         separator, from_end = self.separator.encode(), self.width - index
-        cell = line.split(separator, index + 1)[index] if index < from_end else line.rsplit(separator, from_end)[1]
-        return "".join(next(csv.reader([cell.decode()], delimiter=self.separator))).strip()
+        if index < from_end:
+            cell = bytes(line[: (index + 1) * CELL_BYTES]).split(separator, index + 1)[index]
+        else:
+            cell = bytes(line[-from_end * CELL_BYTES :]).rsplit(separator, from_end)[-from_end]
+        if len(text := cell.decode(errors="replace")) > limits.MOST_CELL_CHARACTERS:
+            raise limits.cell_too_long()
+        return "".join(next(csv.reader([text.strip()], delimiter=self.separator))).strip()
 
     def _refuse_cut_off(self, rows: list[list[str]]) -> None:
         """A download that broke off ends within a row of numbers; a closing note does not."""

@@ -21,7 +21,7 @@ SEPARATORS = ",;\t| ，"
 # A file's layout is worked out from its head; what follows takes the fast parser.
 HEAD_BYTES = 512 << 10
 HEAD_LINES = 6
-PIECE_BYTES = 8 << 20
+PIECE_BYTES = 3 << 20
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
@@ -68,9 +68,15 @@ def _chunks(path: Path) -> Iterator[bytes]:
         packed = file.peek(2).startswith(b"\x1f\x8b")
         with unless_damaged("gzip") if packed else nullcontext():
             stream = gzip.GzipFile(fileobj=file) if packed else file
-            while chunk := stream.read(min(PIECE_BYTES, max(HEAD_BYTES, unpacked))):
-                # To the line's end, so that the piece seldom has to be cut and joined again.
-                chunk += stream.readline(HEAD_BYTES * 8) if unpacked else b""
+            while True:
+                wanted = min(PIECE_BYTES, max(HEAD_BYTES, unpacked))
+                if not packed:
+                    # Look ahead to the line's end, so that the piece need not be cut and joined again.
+                    file.seek(unpacked + wanted)
+                    wanted += len(file.readline(PIECE_BYTES))
+                    file.seek(unpacked)
+                if not (chunk := stream.read(wanted)):
+                    return
                 unpacked += len(chunk)
                 limits.check_unpacked(unpacked, limits.GZIP_ALLOWANCE_BYTES + limits.MOST_GZIP_RATIO * file.tell())
                 progress.reached(file.tell() / size)
