@@ -1,21 +1,27 @@
 """The messages in the source. `make messages` brings the Chinese catalog in line with them."""
 
+import ast
 from pathlib import Path
 
 from babel.messages import Catalog, pofile
-from babel.messages.extract import extract_from_dir
+from jinja2 import Environment, nodes
 
 PACKAGE = Path(__file__).parent.parent / "pcacore"
 CHINESE = PACKAGE / "locale/zh.po"
 
 
 def in_source():
-    methods = [("**.py", "python"), ("**/templates/*.html", "jinja2.ext:babel_extract")]
+    """By syntax tree, because Babel's own extractor overlooks calls within calls and within f-strings."""
     catalog = Catalog()
-    for _file, _line, message, _comments, _context in extract_from_dir(
-        PACKAGE, methods, keywords={"_": None, "n_": (1, 2)}
-    ):
-        catalog.add(message)
+    for path in sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")]):
+        text = path.read_text(encoding="utf-8")
+        if path.suffix == ".py":
+            calls = [(getattr(n.func, "id", ""), n.args) for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Call)]
+        else:
+            calls = [(getattr(n.node, "name", ""), n.args) for n in Environment().parse(text).find_all(nodes.Call)]
+        for name, arguments in calls:
+            if name in ("_", "n_"):
+                catalog.add(arguments[0].value if name == "_" else (arguments[0].value, arguments[1].value))
     return catalog
 
 
@@ -29,5 +35,6 @@ if __name__ == "__main__":
     catalog.update(in_source(), no_fuzzy_matching=True, update_creation_date=False)
     for message in catalog:
         message.flags.clear()
+    catalog.revision_date = catalog.creation_date
     with CHINESE.open("wb") as file:
         pofile.write_po(file, catalog, width=0, ignore_obsolete=True)
