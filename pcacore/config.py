@@ -91,7 +91,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 def to_yaml(content: Mapping[str, Any]) -> str:
     yaml, text = YAML(), io.StringIO()
-    yaml.width = 120
+    yaml.width, yaml.default_flow_style = 100, None
     yaml.representer.add_representer(type(None), lambda dumper, _none: dumper.represent_scalar(_NULL, "null"))
     yaml.dump(dict(content), text)
     return text.getvalue()

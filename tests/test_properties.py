@@ -1,6 +1,7 @@
 """What must hold for any table, and the agreement of all solvers."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import aligned, factor_table, fit
 from hypothesis import given, settings
@@ -158,3 +159,10 @@ def test_a_wrong_decomposition_fails_the_checks(monkeypatch, spoil):
 
 def test_a_check_that_is_not_a_number_fails():
     assert not checks.worst([checks.Check("trace", 0.0, 1), checks.Check("trace", float("nan"), 1)])[0].passed
+
+
+def test_a_faint_variable_beside_a_huge_one_keeps_its_true_loading():
+    table = factor_table(20, 4) * [1e-11, 1e-11, 1e10, 1e10]
+    lead = fit(table, scaling="center").lead
+    expected = table.corrwith(pd.Series(lead.samples.scores.read()[:, 0], table.index)) ** 2
+    assert_allclose(lead.model.rebuilt_share(1), expected, rtol=1e-9)

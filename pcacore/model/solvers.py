@@ -70,6 +70,10 @@ def solve(table: CentredTable, scale: Floats, rule: Rule, solver: Solver) -> Spe
     real[0] = True
     eigenvalues = np.concatenate([eigenvalues[real], np.zeros((~real).sum())])
     vectors = vectors[:, np.flatnonzero(real[: vectors.shape[1]])[: count(eigenvalues)]]
+    # A variable far fainter than a component would get an element of pure rounding error; C v / λ gives its true one.
+    kept = eigenvalues[: vectors.shape[1]]
+    if table.values is not None and (faint := (table.sd / scale)[:, None] < 1e-8 * np.sqrt(kept)).any():
+        vectors[faint] = (table.times_covariance(vectors, scale) / kept)[faint]
     return Spectrum(eigenvalues, vectors * signs(vectors), solver, following)
 
 

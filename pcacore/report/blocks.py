@@ -8,7 +8,7 @@ from typing import Literal
 
 from pcacore.findings import Summary
 
-PAGE_CHARACTERS = 104  # of table text across an A4 page
+PAGE_CHARACTERS = 116  # of table text across an A4 page
 LONGEST_TEXT_COLUMN = 24  # longer text wraps
 
 
@@ -46,19 +46,27 @@ class Table:
     def height(self) -> int:
         return len(self.columns[0].cells)
 
-    def panels(self) -> Iterator[list[Column]]:
-        """The columns in runs that fit a page, each run led by the first column."""
-        first, *rest = self.columns
-        panel = [first]
-        for index, column in enumerate(rest, 1):
+    def panels(self) -> list[list[Column]]:
+        """The columns in as few runs as fit a page, evenly filled, each led by the first column."""
+        widths = list(map(column_width, self.columns))
+        runs = list(self._runs(widths, PAGE_CHARACTERS))
+        for limit in range(PAGE_CHARACTERS, 0, -4) if runs[1:] else ():
+            if len(narrower := list(self._runs(widths, limit))) > len(runs):
+                break
+            runs = narrower
+        return [[self.columns[index] for index in run] for run in runs]
+
+    def _runs(self, widths: list[int], limit: int) -> Iterator[list[int]]:
+        run = [0]
+        for index, column in enumerate(self.columns[1:], 1):
             paired = self.paired_from is not None and index >= self.paired_from
             follows = paired and (index - (self.paired_from or 0)) % 2 == 1
-            needed = sum(map(column_width, panel + self.columns[index : index + 1 + paired]))
-            if panel[1:] and column.numeric and not follows and needed > PAGE_CHARACTERS:
-                yield panel
-                panel = [first]
-            panel.append(column)
-        yield panel
+            needed = sum(widths[earlier] for earlier in run) + sum(widths[index : index + 1 + paired])
+            if run[1:] and column.numeric and not follows and needed > limit:
+                yield run
+                run = [0]
+            run.append(index)
+        yield run
 
 
 @dataclass(frozen=True)

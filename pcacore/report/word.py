@@ -98,7 +98,7 @@ def _add(word: Any, block: Block, figures: Path) -> None:
         case Table() if block.only_in != "html":
             caption = _paragraph(word, block.caption, "Caption")
             caption.alignment, caption.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-            panels = list(block.panels())
+            panels = block.panels()
             for columns in panels:
                 _paragraph(word, block.note if columns is panels[-1] else "", "Note")._p.addprevious(
                     _table(block, columns)

@@ -27,6 +27,10 @@ def theme(results: Results, name: str, about: Theme) -> str:
         return _(
             "Along {name}, {names} rise together (r = {r:.2f}).", name=name, names=listing(names), r=correlation[0, 1]
         )
+    if about.level == len(names):
+        return _(
+            "{name} is an overall level: all {total:,} variables move together along it.", name=name, total=len(names)
+        )
     if about.level:
         return _(
             "{name} is an overall level: {count:,} of {total:,} variables move together along it.",
@@ -45,7 +49,7 @@ def why(results: Results, fit: Fit, explanation: Explanation) -> str:
     parts = []
     for cause in explanation.causes[:2]:
         excess = cause.relative if explanation.by == "q" else cause.z
-        values = {"name": terms.band(cause.band, names)}
+        values = {"name": terms.band_in_words(cause.band, names)}
         if fit.model.transforms.is_spectrum or fit.model.transforms.steps or np.isnan(cause.value):
             parts.append(_("{name} is high", **values) if excess > 0 else _("{name} is low", **values))
             continue
@@ -75,6 +79,8 @@ def _answer(results: Results) -> list[str]:
     named = zip(terms.components(3, prefix), themes, strict=False)
     # Components that are no larger than chance have no meaning to give.
     meaning = "" if fit.rules["auto"] == 0 else paragraph(theme(results, name, about) for name, about in named)
+    if meaning and fit.rotated_themes:
+        meaning = _("After varimax rotation, {meaning}", meaning=meaning)
     use = _ranking(results) or (_groups(fit.samples, model.k) if fit.samples else "")
     trust = paragraph([said.get("rules_disagree", ""), said.get("exclusion_effect", ""), _checks(results)])
     return [size, meaning, use, _samples(results, fit.samples) if fit.samples else "", trust]
@@ -118,10 +124,11 @@ def _groups(samples: Samples, k: int) -> str:
     best = int(np.argmax(grouping.eta_squared[:k]))
     share = percent(100 * grouping.eta_squared[best], 0)
     return _(
-        "The groups of {group} account for {share} of the variance along PC{best}.",
+        "Grouping by {group} accounts for {share} of the variance along PC{best}, where chance would give {chance}.",
         group=name,
         share=share,
         best=best + 1,
+        chance=percent(100 * (len(grouping.levels) - 1) / (grouping.counts.sum() - 1), 0),
     )
 
 
@@ -157,7 +164,7 @@ def _verdict(results: Results) -> list[str]:
         alpha=model.alpha,
     )
     others = [findings.describe(finding) for finding in results.findings if finding.code == "other_scaling_alarms"]
-    return [paragraph([findings.describe(alarms), *others]), paragraph(causes), paragraph([basis, _checks(results)])]
+    return [findings.describe(alarms), paragraph(others), paragraph(causes), paragraph([basis, _checks(results)])]
 
 
 def _checks(results: Results) -> str:
@@ -165,4 +172,4 @@ def _checks(results: Results) -> str:
 
 
 def _bands(bands: list[Band], names: list[str]) -> str:
-    return listing([terms.band(band, names) for band in bands])
+    return listing([terms.band_in_words(band, names) for band in bands])

@@ -139,9 +139,13 @@ def _alarms(v: Values) -> str:
         "{n} of {total:,} new samples are out of limits: {names}.",
         v.count,
         total=v.total,
-        names=_names(v),
+        names=listing(v.names, v.count, most=10 if v.count <= 10 else 5),
     )
-    gross = n_("{n} is an outlier, beyond the 0.1% limit.", "{n} are outliers, beyond the 0.1% limit.", v.outliers)
+    gross = n_(
+        "Of these, {n} is an outlier, beyond the 0.1% limit.",
+        "Of these, {n} are outliers, beyond the 0.1% limit.",
+        v.outliers,
+    )
     return paragraph([beyond, gross if v.outliers else "", chance])
 
 

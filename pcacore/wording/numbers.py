@@ -50,7 +50,7 @@ def column(values: Iterable[float], decimals: int = 4, mixed: bool = False) -> l
         return fixed(cells, 0)
     top = _magnitude(max(sizes))
     decimals = max(0, decimals - max(0, top - 3), 3 - top, 2 - _magnitude(min(sizes)) if mixed else 0)
-    if top < -4 or top > 9 or top + decimals > 11:
+    if top < -4 or top > 7 or top + decimals > 11:
         floor = 0 if mixed else max(sizes) * 1e-12
         return [f"{value:.4e}" if abs(value) > floor else _fixed(value * 0, 0) for value in cells]
     return fixed(cells, decimals)

@@ -69,5 +69,9 @@ def band(where: Band, names: Sequence[str]) -> str:
     return names[where.peak] if where.first == where.last else f"{names[where.first]}–{names[where.last]}"
 
 
+def band_in_words(where: Band, names: Sequence[str]) -> str:
+    return band(where, names) if where.first == where.last else _("the band {band}", band=band(where, names))
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]

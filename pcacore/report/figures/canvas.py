@@ -59,7 +59,7 @@ class Canvas:
     named_points: list[tuple[Axes, Floats, Floats, Sequence[str]]] = field(default_factory=list)
 
     def axes(
-        self, rows: int = 1, height: float = 3.3, width: float = 5.6, left: float = 0.72, legend_rows: int = 0
+        self, rows: int = 1, height: float = 3.3, width: float = 5.6, left: float = 0.8, legend_rows: int = 0
     ) -> list[Axes]:
         right, bottom, top, gap = 0.15, 0.5, 0.2 + 0.19 * legend_rows, 0.35
         total = bottom + rows * height + (rows - 1) * gap + top

@@ -49,7 +49,7 @@ def density(axes: Axes, x: Floats, y: Floats) -> None:
     across = ((x - left) * (130 / (right - left))).astype(np.intp).clip(0, 129)
     up = ((y - bottom) * (90 / (top - bottom))).astype(np.intp).clip(0, 89)
     counts = np.bincount(up * 130 + across, minlength=90 * 130).reshape(90, 130)
-    shades = LinearSegmentedColormap.from_list("density", ["#cfe3f1", BLUE, "#03314d"])
+    shades = LinearSegmentedColormap.from_list("density", ["#dcebf5", "#9cc6e3", "#3f8fc4"])
     picture = shades(np.log(counts.clip(1)) / np.log(max(2, counts.max())), bytes=True)
     picture[counts == 0] = 0
     axes.imshow(picture, extent=(left, right, bottom, top), origin="lower", aspect="auto", interpolation="none")
@@ -67,10 +67,10 @@ def label(
     points = axes.transData.transform(np.column_stack([x, y]))
     obstacles = points if avoid is None else np.vstack([points, axes.transData.transform(avoid)])
     taken: Floats = np.empty((0, 4))
-    for point, name in zip(np.round(points, 3), map(short, names), strict=True):
+    for point, name in zip(np.round(points, 3), (short(name, 16) for name in names), strict=True):
         half = np.array([0.3 * LABEL_SIZE * text_width(name) + 1, 0.58 * LABEL_SIZE])
         sides = np.tile(_SIDES, (4, 1))
-        reach = np.repeat([3.5, 11, 21, 33], len(_SIDES))
+        reach = np.repeat([4.5, 12, 22, 34], len(_SIDES))
         centres = point + sides * (half + (reach / np.linalg.norm(sides, axis=1))[:, None])
         boxes = np.hstack([centres - half, centres + half])
         inside = (boxes[:, :2] >= np.add(axes.bbox.min, 1)).all(axis=1) & (
@@ -86,6 +86,6 @@ def label(
         to_data = axes.transData.inverted().transform
         across, up = to_data(centres[best])
         axes.text(across, up, name, size=LABEL_SIZE, color=color, ha="center", va="center_baseline")
-        if reach[best] > 4:
+        if reach[best] > 5:
             line = to_data([point, centres[best] - sides[best] * half])
             axes.plot(*line.T, color=GREY, linewidth=0.5, scalex=False, scaley=False, zorder=1)

@@ -10,7 +10,7 @@ from pcacore.export.tables import reconstruction
 from pcacore.i18n import _, listing, n_, paragraph
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.sections.context import Context
+from pcacore.report.sections.context import Context, fixed_columns
 from pcacore.wording import numbers, terms
 
 UNCUT_VARIABLES = 6
@@ -55,6 +55,11 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
         else "",
     ]
     yield Text(paragraph(sentences))
+    if len(shown) < len(model.variables):
+        every = context.variable_rows(fit, components=1)
+        rebuilt_shares = fixed_columns(100 * model.rebuilt_share(1)[every, None], 2, [_("Share rebuilt") + " (%)"])
+        caption = _("The share of each variable's variance that PC1 rebuilds, {scaling}", scaling=scaling)
+        yield Table(caption, [context.variable_column(every), *rebuilt_shares], context.showing(variables=every))
 
     marked = np.flatnonzero(np.isin(rows, samples.worst_rebuilt)).tolist()
     note = paragraph([_("Shaded samples are rebuilt worst.") if marked else "", context.showing(rows, shown)])

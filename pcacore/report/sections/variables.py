@@ -22,6 +22,7 @@ from pcacore.report.sections.context import (
 )
 from pcacore.wording import answer, numbers, terms
 
+SPELT_OUT = 4  # with more variables, means and scales would drown the weights
 ALL_EQUATIONS = 10
 MOST_TERMS = 20
 
@@ -88,25 +89,33 @@ def eigenvector_table(context: Context, fit: Fit) -> Table:
 
 def equations(context: Context, fit: Fit) -> Iterator[Block]:
     model, p = fit.model, len(fit.model.variables)
-    count = model.eigenvectors.shape[1] if p <= ALL_EQUATIONS else min(model.k, MOST_COMPONENTS)
+    in_full = p <= SPELT_OUT and model.has_samples
+    every = p <= (ALL_EQUATIONS if fit is context.results.lead else SPELT_OUT)
+    count = model.eigenvectors.shape[1] if every else min(model.k, MOST_COMPONENTS)
     sd = np.sqrt(model.variances) * model.scale
 
     def part(index: int) -> str:
         name, mean = " ".join(model.variables[index].split()), model.mean[index]
+        if not in_full:
+            return f"z({name})"
         name = f"x[{name}]" if name.replace(".", "").isdigit() else name
-        if not model.has_samples:
-            return f"z({name})" if model.scaling == "autoscale" else name
         shift = numbers.beside(abs(mean), sd[index]) if abs(mean) > 1e-12 * sd[index] else "0"
         centred = f"({name} {'+' if mean < 0 and shift != '0' else '-'} {shift})"
         return centred if model.scaling == "center" else f"{centred}/{numbers.number(model.scale[index], 5)}"
 
     for component in range(count):
-        weights = model.eigenvectors[:, component]
+        weights = model.eigenvectors[:, component].round(15 if in_full else 4)
         shown = np.arange(p) if p <= MOST_TERMS else largest(np.abs(weights), 6)
         formula = linear_formula(f"PC{component + 1}", weights[shown], [part(index) for index in shown.tolist()])
         yield formula if p <= MOST_TERMS else replace(formula, text=f"{formula.text} + …")
-    if p > MOST_TERMS:
-        yield Text(_("Each equation shows its 6 largest terms of {p:,}.", p=p), "note")
+    meaning = {
+        "center": _("z(x) is the variable x less its mean."),
+        "autoscale": _("z(x) is the variable x less its mean, divided by its standard deviation."),
+        "pareto": _("z(x) is the variable x less its mean, divided by the square root of its standard deviation."),
+    }[model.scaling]
+    cut = _("Each equation shows its 6 largest terms of {p:,}.", p=p)
+    if not in_full:
+        yield Text(paragraph([meaning, cut if p > MOST_TERMS else ""]), "note")
 
 
 def _loading_columns(fit: Fit, loadings: Floats, prefix: str) -> list[Column]:

@@ -1,0 +1,264 @@
+"""The report in a real browser, in both languages, and its Word, Excel, PDF and figure files."""
+
+import re
+import shutil
+import string
+import subprocess
+import zipfile
+from urllib.parse import unquote
+
+import catalog
+import docx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from helpers import DATA, ROOT, Project, factor_table, fit, load_csv, need
+from matplotlib import font_manager
+from PIL import Image
+
+from pcacore import UserError
+from pcacore.report import pdf
+from pcacore.report.blocks import Column, Table
+from pcacore.report.figures import fonts
+from pcacore.report.sections import build_report
+from pcacore.wording import numbers
+
+KINDS = ["wine", "spectra", "matrix", "monitoring", "long"]
+PAGES = [f"{kind}-{language}" for kind in KINDS for language in ("en", "zh")]
+CHINESE = factor_table(210, 5).rename(
+    columns=dict(zip(factor_table(1, 5), ["铜", "锌", "铅", "镉", "汞"], strict=True))
+)
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("pages"))
+    long = factor_table(25, 9).rename(index="a_sample_with_a_very_long_name_that_{}".format)
+    long = long.rename(columns="the_concentration_of_the_compound_no_{}".format).assign(site=np.arange(25) % 4)
+    long.iloc[3, 2] = np.nan
+    spectra = factor_table(30, 300).set_axis(range(900, 1500, 2), axis="columns")
+    starter = ROOT / "pcacore/starter/data"
+    project.publish("line1", data=str(starter / "line1.csv"))
+    cases = {
+        "wine": {"data": str(DATA / "wine.csv"), "ranking": {}, "rotation": "varimax", "exclude": {"W122": "#1"}},
+        "spectra": {"table": spectra, "transform": ["snv"]},
+        "matrix": {"table": factor_table(50, 6).corr(), "read": {"matrix": "correlation", "n": 50}},
+        "monitoring": {"data": str(starter / "week12.csv"), "model": "reports/line1/v001"},
+        "long": {"table": long, "missing": "impute"},
+    }
+    return {name: project.publish(name, language=name[-2:], **cases[name[:-3]]) / "report.html" for name in PAGES}
+
+
+def chromium():
+    return need(next(filter(None, map(shutil.which, pdf.COMMANDS + pdf.INSTALLED)), None), "Chromium")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = chromium()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=list(pdf.OFFLINE[1:]))
+
+
+@pytest.fixture
+def visit(browser):
+    def open_page(path, width=1280, **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
+        opened.append(page)
+        page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", complaints.append)
+        page.goto(path.as_uri())
+        return page
+
+    opened, complaints = [], []
+    yield open_page
+    for page in opened:
+        page.close()
+    assert not [complaint for complaint in complaints if not str(complaint).startswith("data:")]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_page_fits_the_screen_the_phone_and_the_paper(pages, visit, name):
+    page = visit(pages[name])
+    box = page.locator(".answer").bounding_box()
+    assert box["y"] + box["height"] <= 800
+    links = page.eval_on_selector_all("a[href$='.csv']", "links => links.map(link => link.getAttribute('href'))")
+    assert links and all((pages[name].parent / unquote(link)).is_file() for link in links)
+    assert page.evaluate(
+        "new Set([...document.querySelectorAll('[id]')].map(e => e.id)).size === document.querySelectorAll('[id]').length"
+    )
+    assert pages[name].stat().st_size < 1_000_000
+    page.eval_on_selector_all("details", "all => all.forEach(one => { one.open = true; })")
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.set_viewport_size({"width": 680, "height": 800})  # A4 less its margins
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 680
+
+
+@pytest.mark.parametrize("name", ["wine-en", "wine-zh"])
+def test_hover_sort_and_copy(pages, visit, name):
+    page = visit(pages[name], permissions=["clipboard-read", "clipboard-write"])
+    first_point = page.locator("#answer svg g[clip-path] use").first.bounding_box()
+    page.mouse.move(first_point["x"] + first_point["width"] / 2, first_point["y"] + first_point["height"] / 2)
+    assert page.locator(".tip").inner_text() == "W001"
+    table = page.locator(".table", has=page.locator("a[href='autoscale/loadings.csv']"))
+    table.locator("th").nth(1).click()
+    expected = load_csv(pages[name].parent / "autoscale/loadings.csv").sort_values("PC1")
+    assert table.locator("td:first-child").all_inner_texts() == list(expected.index)
+    table.locator("button").click()
+    rows = [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()[1:]]
+    assert [(row[0], float(row[1])) for row in rows] == list(expected["PC1"].round(3).items())
+
+
+@pytest.mark.parametrize("name", ["wine-en", "wine-zh"])
+def test_everything_is_readable_without_scripts(pages, visit, name):
+    with_scripts, without = visit(pages[name]), visit(pages[name], java_script_enabled=False)
+    without.locator("#samples summary").first.click()
+    assert without.locator("#samples td", has_text="W178").first.is_visible()
+    for selector in ("td", "figure svg", "h2"):
+        assert without.locator(selector).count() == with_scripts.locator(selector).count() > 5
+
+
+@pytest.mark.parametrize("name", ["long-en", "long-zh", "wine-en"])
+def test_labels_do_not_pile_up(pages, visit, name):
+    overlapping = """svgs => svgs.flatMap(svg => {
+        const texts = [...svg.querySelectorAll('text')].map(t => [t.textContent, t.getBoundingClientRect()]);
+        return texts.flatMap(([a, p], i) => texts.slice(0, i).filter(([, q]) =>
+            Math.min(p.right, q.right) - Math.max(p.left, q.left) > 2 &&
+            Math.min(p.bottom, q.bottom) - Math.max(p.top, q.top) > 4).map(([b]) => a + ' | ' + b));
+    })"""
+    assert visit(pages[name]).eval_on_selector_all("figure svg", overlapping) == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_chinese_report_holds_no_english_sentence(pages, kind):
+    page = re.sub(r"<(style|script|pre|code)\b.*?</\1>", "", pages[f"{kind}-zh"].read_text(), flags=re.DOTALL)
+    text = re.sub("<[^>]+>", "\n", page)
+    assert not re.findall(r"\b(?:the|of|and|is|are|with|samples?|Figure|Table)\b", text.replace(">sample<", ""))
+
+
+def placeholders(text):
+    return {(name, spec) for _literal, name, spec, _conversion in string.Formatter().parse(text) if name}
+
+
+def test_every_message_is_translated_and_keeps_its_placeholders():
+    chinese, messages = catalog.chinese(), [message for message in catalog.in_source() if message.id]
+    assert len(chinese) == len(messages), "run `make messages`"
+    for message in messages:
+        english, entry = (message.id[1] if message.pluralizable else message.id), chinese.get(message.id)
+        assert entry and not entry.fuzzy, english
+        translated = entry.string[0] if message.pluralizable else entry.string
+        # Chinese counts a list by its total, where English counts what is hidden.
+        wanted = placeholders(english.replace("{hidden:", "{total:") if "{total:" in translated else english)
+        assert translated and placeholders(translated) == wanted, english
+
+
+def test_chinese_names_bring_chinese_messages(project):
+    project.analysis("好", CHINESE)
+    project.analysis("坏", CHINESE[:2])
+    output = project.pcacore("run", status=2)
+    assert "主成分" in output and not re.search(r"\b(samples|failed|settings|Report)\b", output)
+
+
+def test_a_long_table_is_cut_and_a_large_plot_is_a_density():
+    results = fit(factor_table(6000, 4))
+    report = build_report(results)
+    tables = [block for section in report.sections for block in section.blocks if isinstance(block, Table)]
+    (scores,) = (table for table in tables if table.csv == "autoscale/scores.csv")
+    assert scores.height == 30 and "Showing 30 of 6,000" in scores.note
+    assert set(results.names(results.lead.samples.flagged)) <= set(scores.columns[0].cells)
+    assert "<image" in report.lead_figure.svg and len(report.lead_figure.hover) <= 20
+
+
+def test_panels_keep_every_column_and_every_pair():
+    columns = [Column(f"c{index}", ["-12345.67890"]) for index in range(22)]
+    panels = Table("wide", columns, paired_from=2).panels()
+    assert [column for panel in panels for column in panel[1:]] == columns[1:]
+    assert len(panels) > 1 and all(int(panel[-1].heading[1:]) % 2 for panel in panels)
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ([155.58761, -0.0000001], ["155.5876", "0.0000"]),
+        ([1.5e-9, 2e-10], ["1.5000e-09", "2.0000e-10"]),
+        ([1.2345e12, np.nan], ["1.2345e+12", "–"]),
+        ([0.00123, 0.00045], ["0.001230", "0.000450"]),
+    ],
+)
+def test_a_column_of_numbers(values, shown):
+    assert numbers.column(values) == shown
+
+
+@pytest.fixture(scope="module")
+def office(tmp_path_factory):
+    need({font.name for font in font_manager.FontManager().ttflist} & set(fonts.FAMILIES), "a Chinese font")
+    return Project(tmp_path_factory.mktemp("office")).publish(
+        "金属", CHINESE, ranking={}, export=["xlsx", "docx", "figures"]
+    )
+
+
+def test_the_workbook_equals_the_csv_files(office):
+    book, paths = (
+        openpyxl.load_workbook(office / "tables.xlsx"),
+        list(office.glob("[!i]*/*.csv")) + list(office.glob("*.csv")),
+    )
+    assert len(book.sheetnames) == len(paths) + 1
+    for path in paths:
+        rows = list(book[path.relative_to(office).with_suffix("").as_posix().replace("/", " ")].values)
+        sheet = pd.DataFrame(rows[1:], columns=rows[0]).set_index(rows[0][0])
+        pd.testing.assert_frame_equal(sheet, load_csv(path), rtol=1e-15, atol=0, check_dtype=False)
+
+
+def test_the_word_file_is_editable_and_holds_the_whole_ranking(office):
+    word = docx.Document(office / "report.docx")
+    text = "\n".join(paragraph.text for paragraph in word.paragraphs)
+    assert all(term in text for term in ("KMO", "贡献率", "成分矩阵", "PC1 =", "反算"))
+    assert 211 in [len(table.rows) for table in word.tables]
+    assert len(word.inline_shapes) == len(list(office.glob("figures/*.png")))
+    xml = zipfile.ZipFile(office / "report.docx").read("word/document.xml").decode()
+    assert "w:insideH" not in xml and "w:insideV" not in xml and "<w:left " not in xml
+
+
+@pytest.mark.parametrize("name", ["report.docx", "tables.xlsx"])
+def test_libreoffice_opens_it(office, tmp_path, name):
+    command = [need(shutil.which("soffice"), "LibreOffice"), f"-env:UserInstallation={tmp_path.as_uri()}", "--headless"]
+    subprocess.run([*command, "--convert-to", "html", "--outdir", tmp_path, office / name], check=True)
+    assert "S209" in (tmp_path / name).with_suffix(".html").read_text()
+
+
+def test_figures_are_svg_and_300_dpi_png(office):
+    assert {path.stem for path in office.glob("figures/*.svg")} == {path.stem for path in office.glob("figures/*.png")}
+    assert round(Image.open(office / "figures/loadings.png").info["dpi"][0]) == 300
+    assert ">镉</text>" in (office / "figures/loadings.svg").read_text()
+
+
+def test_without_a_chinese_font_no_boxes_are_drawn(project, monkeypatch):
+    monkeypatch.setattr(fonts, "FAMILIES", ("No Such Font",))
+    fonts.chinese_font.cache_clear()
+    with pytest.raises(UserError, match="fonts-noto-cjk"):
+        project.publish("a", CHINESE[:20], export=["figures"])
+    assert project.publish("a").name == "v001"
+
+
+def test_the_pdf_has_every_row_and_a_footer_on_every_page(project):
+    chromium()
+    version = project.publish("a", factor_table(40, 4), export=["pdf"])
+    text = subprocess.check_output(
+        [need(shutil.which("pdftotext"), "pdftotext"), version / "report.pdf", "-"], text=True
+    )
+    sheets = text.split("\f")[:-1]
+    assert all(f"page {n} of {len(sheets)}" in sheet and "a-v001-" in sheet for n, sheet in enumerate(sheets, 1))
+    assert text.count("S39") >= 6 and b"file:" not in (version / "report.pdf").read_bytes()
+
+
+def test_without_a_browser_no_work_starts(project):
+    project.analysis("a", factor_table(10, 3), export=["pdf"])
+    need(not any(map(shutil.which, pdf.INSTALLED)), "a system whose browsers are on the PATH")
+    assert "needs Chromium, Chrome or Edge" in project.pcacore("run", status=2, PATH=str(project.folder))
+    assert not (project / "work/a/ingest").exists()
