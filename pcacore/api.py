@@ -2,6 +2,7 @@
 
 import html
 import os
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ from pcacore.settings import Settings
 from pcacore.wording.answer import summarise
 from pcacore.wording.terms import components
 
-Data = pd.DataFrame | np.ndarray | str | os.PathLike[str]
+Data = pd.DataFrame | pd.Series | pl.DataFrame | np.ndarray | str | os.PathLike[str]
 
 
 class AnalysisWarning(UserWarning):
@@ -118,13 +119,12 @@ def load(path: str | os.PathLike[str]) -> Result:
     tables = {
         file.relative_to(folder).with_suffix("").as_posix(): cache(lambda file=file: _read(file)) for file in stored
     }
-    return Result(
-        version.manifest.summary,
-        version.models[0],
-        version.model_settings,
-        dict(tables),
-        (folder / "report.html").read_bytes,
-    )
+
+    def page() -> bytes:
+        """Without its links to CSV files, which a copy elsewhere would not find."""
+        return re.sub(rb' <a href="[^"]+\.csv">[^<]*</a>', b"", (folder / "report.html").read_bytes())
+
+    return Result(version.manifest.summary, version.models[0], version.model_settings, dict(tables), page)
 
 
 def _settings(data: Data, keywords: dict[str, Any]) -> Settings:
@@ -138,7 +138,11 @@ def _run(steps: Steps, data: Data, fitted_with: Settings) -> Result:
     if isinstance(data, str | os.PathLike):
         sources = [Source(*found) for found in inputs.find(steps.settings.data).items()]
     else:
-        if not isinstance(data, pd.DataFrame):
+        if isinstance(data, pd.Series):
+            data = data.to_frame().T.infer_objects()
+        elif isinstance(data, pl.DataFrame):
+            data = pd.DataFrame({column.name: column.to_numpy() for column in data})
+        elif not isinstance(data, pd.DataFrame):
             steps, data = _as_frame(steps, np.asarray(data))
         sources, labels = [Source("DataFrame", sheet_of_frame(data))], data.index
     results = steps.run(sources)
@@ -161,7 +165,9 @@ def _run(steps: Steps, data: Data, fitted_with: Settings) -> Result:
 def _as_frame(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:
     """An array has no names to go by: every column is a variable, in the model's order if there is one."""
     array = np.atleast_2d(array)
-    names = steps.models[0].transforms.inputs if steps.models else components(array.shape[1], "V")
+    names = components(array.shape[1], "V")
+    if steps.models and not set(needed := steps.models[0].transforms.inputs) <= set(names):
+        names = needed
     if array.ndim != 2 or array.shape[1] != len(names):
         raise UserError(_("The array must have a row for each sample and {count} columns.", count=len(names)))
     columns = steps.settings.columns

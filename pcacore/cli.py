@@ -8,7 +8,7 @@ import click
 
 from pcacore import __version__
 from pcacore.errors import UserError, VerificationError
-from pcacore.i18n import _, speaking
+from pcacore.i18n import _, labelled, speaking
 from pcacore.terminal import say
 
 FOLDER = click.Path(path_type=Path)
@@ -83,9 +83,7 @@ def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path
     failed = False
     for verdict in checks.verify(path, recompute, signers, inputs):
         failed |= bool(verdict.problems)
-        heading = _(
-            "{name}: {state}", name=verdict.subject.as_posix(), state=_("FAILED") if verdict.problems else _("OK")
-        )
+        heading = labelled(verdict.subject.as_posix(), _("FAILED") if verdict.problems else _("OK"))
         say("\n  ".join([heading, *verdict.problems, *verdict.notes]))
     sys.exit(VerificationError.exit_status if failed else 0)
 

@@ -11,11 +11,12 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from pcacore.errors import UserError, concerning, suggestion
-from pcacore.i18n import _, listing, paragraph, speaking
+from pcacore.i18n import _, labelled, listing, paragraph, speaking
 from pcacore.settings import MODEL_KEYS, Settings
 
 Place = tuple[str | int, ...]
@@ -69,7 +70,10 @@ def read_document(path: Path) -> Document:
 def read_settings(path: Path, defaults: Document | None = None) -> Settings:
     own = read_document(path)
     defaults = defaults or Document("", {}, {})
-    shared = {k: v for k, v in defaults.content.items() if not (own.content.get("model") and k in MODEL_KEYS)}
+    shared = dict(defaults.content)
+    if own.content.get("model"):
+        shared = {key: value for key, value in shared.items() if key not in MODEL_KEYS}
+        shared = merged(shared, {"columns": {"variables": None}})
     return validate(Document(own.name, merged(shared, own.content), defaults.places | own.places))
 
 
@@ -93,7 +97,9 @@ def to_yaml(content: Mapping[str, Any]) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width, yaml.default_flow_style = 100, None
     yaml.representer.add_representer(type(None), lambda dumper, _none: dumper.represent_scalar(_NULL, "null"))
-    yaml.dump(dict(content), text)
+    mapping = CommentedMap(content)
+    mapping.fa.set_block_style()
+    yaml.dump(mapping, text)
     return text.getvalue()
 
 
@@ -134,11 +140,11 @@ def _explain(errors: list[ErrorDetails], document: Document) -> str:
     key = ".".join(map(str, at))
     if error["type"] == "extra_forbidden":
         nearest = suggestion(str(at[-1]), fields, cutoff=0)
-        return f"{place}: " + paragraph([_("There is no setting `{key}`.", key=key), nearest])
+        return labelled(place, paragraph([_("There is no setting `{key}`.", key=key), nearest]))
     if error["type"] == "missing":
-        return f"{place}: " + _("The setting `{key}` is required. Add it.", key=key)
+        return labelled(place, _("The setting `{key}` is required. Add it.", key=key))
     wrong = _("`{key}` cannot be {value}.", key=key, value=quoted(error["input"])[:80]) if key else ""
-    return f"{place}: " + paragraph([wrong, _remedy(error, errors)])
+    return labelled(place, paragraph([wrong, _remedy(error, errors)]))
 
 
 def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:

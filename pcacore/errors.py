@@ -4,13 +4,17 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from pcacore.i18n import _
+from pcacore.i18n import _, labelled, language, speaking
 
 
 class UserError(Exception):
     """Bad input or settings. The message gives the place, the cause and the remedy."""
 
     exit_status = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.language = language()
 
 
 class VerificationError(UserError):
@@ -25,7 +29,8 @@ def concerning(place: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        raise type(error)(f"{place}: {error}") from None
+        with speaking(error.language):
+            raise type(error)(labelled(place, str(error))) from None
 
 
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:

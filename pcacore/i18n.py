@@ -5,6 +5,7 @@ import io
 import locale
 import os
 import re
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +15,7 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 CHINESE = re.compile("[\u3400-\u9fff]")
+_MEETING = re.compile(f"{CHINESE.pattern}[A-Za-z0-9]|[A-Za-z0-9%]{CHINESE.pattern}")
 
 _language: ContextVar[Language | None] = ContextVar("language", default=None)
 
@@ -54,11 +56,24 @@ def _catalog(name: Language) -> gettext.NullTranslations:
 
 
 def _(message: str, /, **values: object) -> str:
-    return _catalog(language()).gettext(message).format(**values)
+    return _filled(_catalog(language()).gettext(message), values)
 
 
 def n_(singular: str, plural: str, n: int, /, **values: object) -> str:
-    return _catalog(language()).ngettext(singular, plural, n).format(n=f"{n:,}", **values)
+    return _filled(_catalog(language()).ngettext(singular, plural, n), {"n": f"{n:,}", **values})
+
+
+def _filled(message: str, values: dict[str, object]) -> str:
+    """Like `str.format`, with a space where a value makes Chinese and Latin letters meet."""
+    text = ""
+    for literal, name, spec, _conversion in string.Formatter().parse(message):
+        for part in (literal, format(values[name], spec or "") if name else ""):
+            text += " " * bool(_MEETING.fullmatch(text[-1:] + part[:1])) + part
+    return text
+
+
+def labelled(label: str, text: str) -> str:
+    return _("{name}: {state}", name=label, state=text)
 
 
 def listing(names: Sequence[str], total: int | None = None, most: int = 10) -> str:

@@ -179,7 +179,7 @@ class Settings(Group):
     @field_validator("ranking", "export", "transform", mode="before")
     @classmethod
     def _none_is_default(cls, value: object, context: Any) -> object:
-        return cls.model_fields[context.field_name].default if value == "none" else value
+        return cls.model_fields[context.field_name].default if value in ("none", ["none"]) else value
 
     @field_validator("exclude", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 import matplotlib
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from helpers import DATA, factor_table, load_csv
 from numpy.testing import assert_allclose
@@ -25,7 +26,9 @@ def test_a_frame_a_path_and_a_version_give_the_same_numbers(project):
     assert_frame_equal(loaded.project(WINE[:3]), ours.project(WINE[:3]), check_exact=True)
     assert ours.eigenvalues["PC1"] == pytest.approx(4.70585) and loaded.components == 3
     loaded.to_html(project / "copy.html")
-    assert (project / "copy.html").read_bytes() == (version / "report.html").read_bytes()
+    assert "wine-v001-" in (page := (project / "copy.html").read_text()) and '.csv"' not in page
+    for labelled in (WINE.iloc[0][::-1], pl.from_pandas(WINE.iloc[:1, ::-1])):
+        assert ours.project(labelled)["PC1"].iloc[0] == pytest.approx(ours.scores["PC1"].iloc[0])
 
 
 def test_an_array_is_all_variables():

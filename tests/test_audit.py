@@ -265,3 +265,22 @@ def test_a_torn_log_line_swallows_no_other(project):
     project.publish("a", title="Again")
     assert json.loads((project / "reports/a/log.jsonl").read_text().splitlines()[2])["version"] == "v002"
     assert not problems(project / "reports")
+
+
+def test_the_number_of_a_removed_version_is_not_given_again(project):
+    project.publish("a", TABLE)
+    files.remove(project.publish("a", title="Two"))
+    assert project.publish("a", title="Three").name == "v003"
+    assert problems(project / "reports") == ["v002 was removed."]
+
+
+def test_claiming_other_software_excuses_no_missing_result(reports):
+    version = reports / "a/v001"
+    edit(version / "manifest.json", f'"numpy": "{np.__version__}"', '"numpy": "1.0"')
+    edit(version / "results.json", '"models"', '"others"')
+    (version / "autoscale/scores.csv").unlink()
+    reseal(version)
+    assert sorted(problem.split()[0] for problem in problems(version, again=True)) == [
+        "autoscale/scores.csv",
+        "results.json",
+    ]

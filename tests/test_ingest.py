@@ -73,7 +73,7 @@ def test_wine_saved_in_another_way(save, way):
     dataset = read(save(WAYS[way], "wine.xls"))
     same(dataset, WINE.iloc[:, :-1])
     assert dataset.groups["cultivar"].to_list() == list(WINE.cultivar)
-    assert not dataset.findings
+    assert [finding.values["about"] for finding in dataset.findings] == ["short_header"] * way.startswith("R's")
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "parquet", "sav", "mat", "ods"])
@@ -163,7 +163,11 @@ def test_units_are_kept(save):
 @pytest.mark.parametrize(
     ("name", "values", "code"),
     [
-        ("No.", range(1, 13), "serial"),
+        ("No.", [1, 2, 3, 4] * 3, "identifier"),
+        ("年 份(年)", range(1960, 2020, 5), "year"),
+        ("Cu+Pb total", SMALL.m0_ + SMALL.m2_, "sum_of_some"),
+        ("Cases", [5, 91, 33, 7, 18, 2, 64, 40, 77, 12, 9, 50], None),
+        ("Factor 8", SMALL.m0_ * 0.7 + np.cos(np.arange(12)), None),
         ("whatever", range(12), "serial"),
         ("Year", range(2001, 2013), "year"),
         ("class", [1, 2, 3] * 4, "as_groups"),
@@ -199,12 +203,60 @@ def test_ratings_counts_and_shares_are_measurements(n, p, seed, kind):
     same(read(table), table)
 
 
-@pytest.mark.parametrize("name", ["Total", "平均值", "", "all of them"])
+@pytest.mark.parametrize("name", ["Total", "平均值", "", "all of them", "全\u3000国", "National Total"])
 def test_a_summary_row_is_set_aside(save, name):
     summary = (SMALL.mean().round(2) if name == "平均值" else SMALL.sum()).rename(name).to_frame().T
     path = save(pd.concat([SMALL, summary]).to_csv())
     same(read(path), SMALL)
     assert read(path, read={"keep_rows": list(aside(read(path)))}).values.n == 13
+
+
+BODY = CSV.partition("\n")[2]
+SUBTOTALLED = [
+    SMALL[:6].sum().rename("East").to_frame().T,
+    SMALL[:6],
+    SMALL[6:],
+    SMALL[6:].sum().rename("B 汇总").to_frame().T,
+]
+
+
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("地区,2016,2017,2018,2019\n" + BODY, ["2016", "2017", "2018", "2019"]),
+        ("Tablet,5,10,15,30\n" + BODY, ["5", "10", "15", "30"]),
+        ("Sample,K,Mg,S,Ca\nUnit,g/kg,mg/kg,%,ppm\n" + BODY, ["K", "Mg", "S", "Ca"]),
+        ("Site,a,b,c,d\n,-,-,1,mg/L\n" + BODY, list("abcd")),
+        ("Project,Soil,Operator,Li,May\nSample,a mg/kg,b mg/kg,c %,d %\n" + BODY, ["a mg/kg", "b mg/kg", "c %", "d %"]),
+        ("地区,GDP,,人口,\n,2019,2020,2019,2020\n" + BODY, ["GDP 2019", "GDP 2020", "人口 2019", "人口 2020"]),
+        ("Site,pH,Eh,Leaf,\n,,,N,P\n" + BODY, ["pH", "Eh", "N", "P"]),
+        ("地区,a,b,c,d\n甲,1,2,3,4\n检出限,0.1,0.1,0.2,0.1\n" + BODY, list("abcd")),
+        ("批号,样品质量,样品体积,样品浓度,样品温度\n" + BODY, ["样品质量", "样品体积", "样品浓度", "样品温度"]),
+        ("Sample,a,b,c,d\n" + BODY.replace("\n", ",ok\n"), list("abcd")),
+        ("# name a b c d\n" + BODY.replace(",", " "), list("abcd")),
+        ("an instrument wrote this line\n" * 70 + CSV, list(SMALL)),
+        (CSV + "\nDilution factor,10\n", list(SMALL)),
+        (CSV + SMALL.agg(["mean", "std"]).round(3).set_axis(["", ""]).to_csv(header=False), list(SMALL)),
+        (pd.concat(SUBTOTALLED).to_csv(), list(SMALL)),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_what_stands_around_the_samples(save, content, names):
+    same(read(save(content)), SMALL.set_axis(names, axis="columns"))
+
+
+@pytest.mark.parametrize(
+    ("content", "about"),
+    [
+        ("Oil,3.21,5.67,8.9,2.34\n" + BODY, "no_header"),
+        (SMALL.assign(Hg=["0.05L"] * 9 + [0.07, 0.1, 0.2]).to_csv(), "quantities"),
+        (SMALL.set_axis(pd.Index(range(20, 32), name="Temperature")).to_csv(), "counting"),
+        (SMALL.assign(**{"Total (%)": SMALL.sum(axis=1) + np.eye(12)[3] * 10}).to_csv(), "unproven_total"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_a_reading_that_may_be_wrong_says_so(save, content, about):
+    assert [finding.values["about"] for finding in read(save(content)).findings] == [about]
 
 
 def test_a_sample_that_only_sounds_like_a_summary_stays(save):
@@ -261,6 +313,8 @@ def test_a_matrix_gives_what_its_samples_give(save, kind, triangle):
         ("s,a,b\np,1,2\nq,12..5,5\nr,2,2\nt,1,7\n", r"cell B3, column a, holds “12\.\.5”"),
         ("s,a,b\np,12..5,2\nq,1,5\nr,2,2\nt,1,7\n", "cell B2"),
         ("s,a,b\np,1,2\nq,1,5\nr,2,2\nt,oops,7\n", "cell B5"),
+        ("s,a,b\np,1.2*,>100\nq,1,5\nr,2,2\nt,1,7\n", "cell B2"),
+        ("2023\nName,Cu,Zn\nA,1.2 mg,3 mg\nB,2 mg,4 mg\n", "No rows of numbers"),
         ("s,a,b\np,1,2\nq,inf,5\nr,2,2\n", "cell B3.*infinite"),
         ("s,a,b\np,1,2\nq,1,5,5\nr,2,2\nt,1,7\n", "cell D3.*more cells"),
         ("s\ta\tb\np\t1,234\t2,345\nq\t3,456\t1,111\nr\t2,222\t5,678\n", 'decimal: ","'),

@@ -151,3 +151,34 @@ def test_the_weekly_routine(project):
     project.analysis("fit", components=3)
     project.snakemake()
     assert load_json(project / "reports/weeks/v003/manifest.json")["model"]["version"] == "v002"
+
+
+def test_a_non_detect_means_what_it_meant_in_the_fit(project):
+    gappy = GOOD.copy()
+    gappy.iloc[5, 2] = np.nan
+    fitted = project.publish("fit", gappy, missing="half_minimum", transform="log10")
+    assert_allclose(pcacore.load(fitted).project(gappy)["Q"], pcacore.load(fitted).scores["Q"])
+
+
+def test_a_model_without_limits_passes_nothing_in_silence():
+    with pytest.raises(UserError, match="no limits"):
+        judge(fit(GOOD[:3], components=2), NEW)
+    exact = GOOD.iloc[:, :2].assign(c=lambda table: table.m0_ + table.m1_)
+    broken = exact[:4].assign(c=exact.c[:4] + np.array([0, 0, 5, 0]))
+    assert found(judge(fit(exact, components=2), broken), "unjudged_residuals").values["names"] == ["S2"]
+
+
+def test_the_expected_value_leaves_the_wrong_cell_out(model):
+    faulty = NEW[:1].copy()
+    faulty.iloc[0, 2] *= 10
+    (cause,) = judge(model, faulty).lead.samples.explanations[0].causes
+    assert cause.band.peak == 2 and abs(cause.expected - NEW.iloc[0, 2]) < GOOD.iloc[:, 2].std()
+
+
+def test_a_late_part_renames_no_sample(project):
+    project.publish("fit", GOOD)
+    for week in (1, 3, 2):
+        NEW[4 * week : 4 * week + 4].to_csv(project / f"wk{week}.csv", index=False)
+        version = project.publish("weeks", data="wk*.csv", model="reports/fit")
+    data = load_json(version / "manifest.json")["changes"]["data"]
+    assert data["samples_added"]["first"] == ["wk2:1", "wk2:2", "wk2:3", "wk2:4"] and not data["cells"]

@@ -88,9 +88,8 @@ def test_the_page_fits_the_screen_the_phone_and_the_paper(pages, visit, name):
     assert box["y"] + box["height"] <= 800
     links = page.eval_on_selector_all("a[href$='.csv']", "links => links.map(link => link.getAttribute('href'))")
     assert links and all((pages[name].parent / unquote(link)).is_file() for link in links)
-    assert page.evaluate(
-        "new Set([...document.querySelectorAll('[id]')].map(e => e.id)).size === document.querySelectorAll('[id]').length"
-    )
+    identifiers = page.eval_on_selector_all("[id]", "all => all.map(one => one.id)")
+    assert len(set(identifiers)) == len(identifiers)
     assert pages[name].stat().st_size < 1_000_000
     page.eval_on_selector_all("details", "all => all.forEach(one => { one.open = true; })")
     page.set_viewport_size({"width": 390, "height": 800})

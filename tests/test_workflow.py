@@ -196,3 +196,14 @@ def test_all_tables_writes_the_large_ones_too(project):
     version = project.publish("a", factor_table(20, 510), export=["all_tables"], scaling="center")
     assert load_csv(version / "correlation.csv").shape == (510, 510)
     assert not (project.publish("a", scaling="center") / "correlation.csv").exists()
+
+
+def test_options_change_only_their_own_lines(project):
+    TABLE.rename(index={"S5": "+5"}).to_csv(project / "a.csv")
+    before = "data: a.csv  # mine\nexport:\n  - xlsx\n\n# why\nexclude: {+5: TRUE}\ncomponents: 2\n"
+    (path := project / "config/analyses/a.yaml").write_text(before)
+    project.pcacore("run", "a.csv", "--export", "none")
+    assert path.read_text() == (after := before.replace("export:\n  - xlsx\n", "") + 'export: ["none"]\n')
+    assert "would change the model" in project.pcacore("run", path, "--model", "reports/a/v001", status=2)
+    assert "a-2: published v001" in project.pcacore("run", "a.csv", "--model", "reports/a/latest")
+    assert path.read_text() == after

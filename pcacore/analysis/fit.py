@@ -161,7 +161,7 @@ def _exclusion(work: Decomposition, model: Model) -> Exclusion | None:
         return None
     seen, blank = model.project(rows.copy()), np.where(np.isnan(rows).all(axis=1), np.nan, 0)
     t2, q = seen.t2 + blank, seen.q + blank
-    if work.prepared.with_excluded is None:
+    if work.prepared.with_excluded is None or work.prepared.with_excluded.values.n <= model.n:
         return Exclusion(t2, q)
     full = Decomposition(work.dataset, work.prepared.with_excluded, work.settings).model(model.scaling)
     return Exclusion(t2, q, full.n, full.k, full.percent[: max(TABULATED, full.k)].tolist(), angles(model, full))

@@ -17,6 +17,7 @@ from pcacore.findings import MOST_NAMED, Finding, info, warning
 from pcacore.model.model import EXTREME, OK, OUTLIER, Model
 from pcacore.preprocess import Prepared
 
+NEGLIGIBLE_Q = 1e-9
 PROFILE_CELLS = 2_000_000
 MOST_DRIFT_ROWS = 1_000_000
 
@@ -31,6 +32,9 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
     model, lead = models[0], fits[0].samples
     assert lead is not None
     findings = drift.unit_suspects(model, prepared.moments) + _alarms(dataset, prepared, model, lead)
+    if model.new_limits.q is None and len(off := np.flatnonzero(lead.q > NEGLIGIBLE_Q * model.total_variance)):
+        names = prepared.selection.sample_names(dataset, off[:MOST_NAMED])
+        findings.append(warning("unjudged_residuals", names=names, count=len(off)))
     for other in fits[1:]:
         findings += _second_opinion(dataset, prepared, lead, other)
     findings += _drift(dataset, prepared, model, lead) + on_limits(model.new_limits)

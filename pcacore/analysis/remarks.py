@@ -26,7 +26,7 @@ def on_fit(dataset: Dataset, prepared: Prepared, settings: Settings, outcome: Ou
     if outcome.ranking:
         findings += outcome.ranking.doubts
     if effect := outcome.exclusion:
-        values = {"count": len(effect.t2), "k": lead.model.k, "percent": float(lead.model.percent[0])}
+        values = {"count": (effect.n or 0) - lead.model.n, "k": lead.model.k, "percent": float(lead.model.percent[0])}
         others = {"k_with": effect.k, "percent_with": effect.percent[0]} if effect.n else {}
         findings.append(info("exclusion_effect", **values, **others))
     return findings

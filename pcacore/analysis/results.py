@@ -146,7 +146,7 @@ class Results:
     def correlation(self) -> Floats | None:
         if (covariance := self.outcome.covariance) is None:
             return None
-        return np.clip(covariance / np.sqrt(np.outer(np.diag(covariance), np.diag(covariance))), -1, 1)
+        return np.clip(covariance / np.outer(*[np.sqrt(np.diag(covariance))] * 2), -1, 1)
 
     def names(self, rows: Ints) -> list[str]:
         return self.prepared.selection.sample_names(self.dataset, rows)

@@ -13,7 +13,7 @@ from pcacore.dataset import Dataset
 from pcacore.errors import UserError, VerificationError, concerning
 from pcacore.i18n import _, speaking
 from pcacore.ingest import Source, read_dataset
-from pcacore.model.model import Model
+from pcacore.model.model import Limits, Model
 from pcacore.parallel import repeatable
 from pcacore.preprocess import Prepared, prepare, prepare_new
 from pcacore.settings import Scaling, Settings
@@ -35,6 +35,10 @@ class Steps:
     def ingest(self, sources: Sequence[Source], folder: Path | None) -> Dataset:
         if self.models and not self.models[0].has_samples:
             raise UserError(_("A model fitted to a matrix has no means or limits, so it cannot judge samples."))
+        if self.models and self.models[0].new_limits == Limits():
+            raise UserError(
+                _("The model has no limits, so it cannot judge samples. Fit it with more samples or fewer components.")
+            )
         with repeatable():
             return read_dataset(
                 sources, self.settings, folder, self.models[0].transforms.inputs if self.models else None

@@ -12,16 +12,16 @@ from pcacore.i18n import _
 def problems(analysis: Path) -> Iterator[str]:
     present = {folder.name: folder for folder in store.versions(analysis)}
     digests = {name: checksums.version_digest(folder) for name, folder in present.items()}
-    logged = {str(e.get("version")): e.get("digest") for e in log.read(analysis) if e.get("outcome") == "published"}
+    logged = log.published(analysis)
     link = analysis / store.LATEST
     known = [
         store.version_name(number + 1)
         for number in range(min(100_000, max(map(store.number_of, present.values()), default=0)))
     ]
-    for name in dict.fromkeys([*known, *logged, *([link.readlink().name] if link.is_symlink() else [])]):
+    for name in dict.fromkeys([*known, *dict(logged), *([link.readlink().name] if link.is_symlink() else [])]):
         if name not in present:
             yield _("{version} was removed.", version=name)
-        elif logged.get(name, digests[name]) != digests[name]:
+        elif any(digest != digests[name] for version, digest in logged if version == name):
             yield _("{version} is not the version that the log records: it was rewritten or swapped.", version=name)
     for name, folder in present.items():
         try:

@@ -12,9 +12,10 @@ from pcacore.arrays import Ints
 from pcacore.audit.manifest import CellChange, Changes, DataChanges, Difference, Effect, Names
 from pcacore.audit.version import Version
 from pcacore.dataset import Dataset
-from pcacore.errors import UserError
+from pcacore.errors import UserError, VerificationError
 from pcacore.export import csv
 from pcacore.findings import MOST_NAMED
+from pcacore.i18n import _
 from pcacore.matrix import Matrix
 from pcacore.model.model import angles
 
@@ -23,6 +24,18 @@ MOST_CELLS_COUNTED = 5_000_000
 
 
 def compare(old: Version, new: Version, new_dataset: Dataset | None = None, scratch: Path | None = None) -> Changes:
+    try:
+        return _compare(old, new, new_dataset, scratch)
+    except (ValueError, KeyError, IndexError, pl.exceptions.PolarsError) as error:
+        raise VerificationError(
+            _(
+                "A version's files cannot be read ({cause}). Check it with `pcacore verify --recompute`.",
+                cause=repr(error),
+            )
+        ) from None
+
+
+def _compare(old: Version, new: Version, new_dataset: Dataset | None, scratch: Path | None) -> Changes:
     inputs = [{given.name: given.sha256 for given in version.manifest.inputs} for version in (old, new)]
     models = [version.manifest.model and version.manifest.model.model_dump() for version in (old, new)]
     same_table = list(inputs[0].values()) == list(inputs[1].values()) and all(
@@ -138,7 +151,7 @@ def _statuses(version: Version, scaling: str) -> tuple[pl.Series, pl.Series]:
 def _effect(old: Version, new: Version) -> Effect:
     after = new.models[0]
     before = next((model for model in old.models if model.scaling == after.scaling), old.models[0])
-    (old_names, old_flagged), (_, new_flagged) = _statuses(old, before.scaling), _statuses(new, after.scaling)
+    (old_names, old_flagged), (_new_names, new_flagged) = _statuses(old, before.scaling), _statuses(new, after.scaling)
     shown = min(max(before.k, after.k, 2), MOST_NAMED)
     return Effect(
         scalings=(before.scaling, after.scaling),

@@ -29,6 +29,15 @@ def append(analysis: Path, outcome: str, **details: object) -> None:
         file.write(b"\n" * (file.read(1) not in (b"", b"\n")) + line.encode(errors="replace") + b"\n")
 
 
+def published(analysis: Path) -> list[tuple[str, object]]:
+    """The name and the digest of each version, as they were when it was published."""
+    return [
+        (str(entry.get("version")), entry.get("digest"))
+        for entry in read(analysis)
+        if entry.get("outcome") == "published"
+    ]
+
+
 def read(analysis: Path) -> list[dict[str, Any]]:
     entries = []
     for line in (analysis / NAME).read_bytes().splitlines() if (analysis / NAME).is_file() else ():

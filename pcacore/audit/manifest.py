@@ -15,7 +15,7 @@ Cause = Literal["first", "data", "settings", "model", "software", "damage"]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class Input(Record):

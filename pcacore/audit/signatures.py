@@ -83,7 +83,11 @@ def _check(path: Path, digest: str, signers: Path | None) -> Verdict:
             if not _ssh_keygen(["verify", *allowed, "-I", principal, *map(str, common)], content).returncode:
                 return Verdict(
                     "trusted",
-                    _("Signed “{meaning}” at {time} by {principal}, a trusted signer.", principal=principal, **said),
+                    _(
+                        "Signed “{meaning}” at {time}, in the name of {signer}, by {principal}, a trusted signer.",
+                        principal=principal,
+                        **said,
+                    ),
                 )
     return Verdict(
         "bad", _("{file} is signed by a key that {signers} does not allow.", file=path.name, signers=signers)

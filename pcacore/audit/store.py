@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pcacore import files
-from pcacore.audit import checksums
+from pcacore.audit import checksums, log
 from pcacore.errors import UserError
 from pcacore.i18n import _
 
@@ -29,6 +29,12 @@ def versions(analysis: Path) -> list[Path]:
 
 def newest(analysis: Path) -> Path | None:
     return next(reversed(versions(analysis)), None)
+
+
+def next_version(analysis: Path) -> str:
+    """A number is never given twice, even if its version was removed."""
+    names = [path.name for path in versions(analysis)] + [name for name, _digest in log.published(analysis)]
+    return version_name(1 + max((int(name[1:]) for name in names if name[1:].isdecimal()), default=0))
 
 
 def is_version(folder: Path) -> bool:

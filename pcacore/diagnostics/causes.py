@@ -9,6 +9,7 @@ from pcacore.arrays import Floats, largest, ratio
 from pcacore.model.model import Limits, Subspace
 
 MOST_CAUSES = 3
+CLEARLY_OFF = 2.5  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Band:
 class Cause:
     band: Band
     value: float
-    usual: float
+    expected: float  # by the sample's other values for Q; the mean for T²
     z: float
     residual: float  # in the variable's own units
     relative: float  # to the variable's usual residual
@@ -49,19 +50,34 @@ def blame(fit: Subspace, rows: Floats, yardstick: Limits) -> tuple[Floats, Float
 
 
 def explain(fit: Subspace, rows: Floats, yardstick: Limits, is_spectrum: bool) -> list[Explanation]:
-    weights, residuals, by_q = blame(fit, rows, yardstick)
-    z = ratio(fit.scaled(rows.copy()), np.sqrt(fit.variances))
-    relative = ratio(residuals, fit.usual_residual)
+    return [_explain(fit, row[None].copy(), yardstick, is_spectrum) for row in rows]
 
-    def cause(row: int, band: Band) -> Cause:
-        at = row, band.peak
-        numbers = rows[at], fit.mean[band.peak], z[at], residuals[at] * fit.scale[band.peak], relative[at]
-        return Cause(band, *map(float, numbers))
 
-    return [
-        Explanation("q" if by_q[row] else "t2", [cause(row, band) for band in peaks(weights[row], is_spectrum)])
-        for row in range(len(rows))
-    ]
+def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -> Explanation:
+    weights, residuals, (by_q,) = blame(fit, row, yardstick)
+    z = ratio(fit.scaled(row.copy()), np.sqrt(fit.variances))[0]
+
+    def cause(band: Band, value: float, expected: float) -> Cause:
+        at = band.peak
+        relative = ratio(residuals[0], fit.usual_residual)[at]
+        return Cause(band, *map(float, (value, expected, z[at], residuals[0, at] * fit.scale[at], relative)))
+
+    bands = peaks(weights[0], is_spectrum)
+    if is_spectrum or not by_q or not bands:
+        clear = [band for band in bands if by_q or band is bands[0] or abs(z[band.peak]) > CLEARLY_OFF - 1]
+        return Explanation("q" if by_q else "t2", [cause(b, row[0, b.peak], fit.mean[b.peak]) for b in clear])
+    # One wrong value drags the whole fit of its row. Take it out, and name another only if that is still off.
+    causes: list[Cause] = []
+    band = bands[0]
+    while len(causes) < min(MOST_CAUSES, max(1, row.shape[1] - fit.k - 1)):
+        value, row[0, band.peak] = row[0, band.peak], np.nan
+        causes.append(cause(band, value, (fit.scaled(row.copy()) * fit.scale + fit.mean)[0, band.peak]))
+        residuals = fit.project(row.copy()).residuals
+        left = np.abs(ratio(residuals[0], fit.usual_residual)) * ~np.isnan(row[0])
+        if left.max() < CLEARLY_OFF:
+            break
+        band = peaks(left, is_spectrum)[0]
+    return Explanation("q", causes)
 
 
 def peaks(weights: Floats, is_spectrum: bool, most: int = MOST_CAUSES) -> list[Band]:

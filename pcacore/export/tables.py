@@ -114,7 +114,9 @@ def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[Tab
             f"{model.scaling}/{name}", ["sample", *header], len(names), lambda span: [names[span], *columns(span)]
         )
 
-    extras = dict(results.groups)
+    extras = {
+        f"{name} (group)" if name in ("T2", "Q", "status") else name: cells for name, cells in results.groups.items()
+    }
     if results.is_monitoring and len(results.missing_cells):
         extras["missing_cells"] = pl.Series(results.missing_cells)
 

@@ -12,17 +12,18 @@ from pcacore.arrays import Ints
 from pcacore.dataset import Dataset, Part
 from pcacore.errors import UserError, concerning
 from pcacore.findings import MOST_NAMED, SetAside, doubt, warning
-from pcacore.i18n import Language, _, language_of, listing, speaking
+from pcacore.i18n import Language, _, language_of, listing, paragraph, speaking
 from pcacore.ingest import square
 from pcacore.ingest.body import Body, Wanted, surplus_cell
 from pcacore.ingest.cells import Sheet
 from pcacore.ingest.columns import Assignment, column_names, kept_apart
 from pcacore.ingest.formats import read_sheets
-from pcacore.ingest.layout import mostly_numeric
+from pcacore.ingest.layout import no_numbers
 from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.roles import Roles
-from pcacore.ingest.rows import find_notes, find_summaries
+from pcacore.ingest.rows import find_notes
 from pcacore.ingest.sheets import Table, choose_sheet, find_table
+from pcacore.ingest.summaries import find_summaries
 from pcacore.settings import Settings
 
 
@@ -70,17 +71,18 @@ def read_dataset(
         parts=parts,
         language=language,
         set_aside=set_aside + [SetAside("row", body.notes, "note")] * bool(body.notes),
-        findings=roles.findings + [warning("repeated_columns", names=repeated)] * bool(repeated),
+        findings=table.layout.doubts + roles.findings + [warning("repeated_columns", names=repeated)] * bool(repeated),
     )
     with speaking(language), concerning(sources[0].name):
+        dataset = _numbered(dataset, table, by_file=len(parts) > 1 or "*" in settings.data)
+        summaries, unproven = find_summaries(dataset.values, body.sums, list(texts.values()))
+        dataset = _without_summaries(dataset, summaries, unproven, list(texts.values()), settings)
         if kind := settings.read.matrix:
             values = square.declared(dataset.values, kind)
             return replace(dataset, values=values, matrix_kind=kind, matrix_n=settings.read.n)
         if settings.read.samples_in is None and not model_variables:
             square.refuse_undeclared(dataset.values)
-        summaries, unproven = find_summaries(dataset.values, body.sums, list(texts.values()))
-        dataset = _without_summaries(_numbered(dataset, table), summaries, unproven, list(texts.values()), settings)
-        return _with_distinct_names(dataset)
+        return _with_distinct_names(dataset if settings.columns.groups else _without_single_groups(dataset))
 
 
 @contextmanager
@@ -99,26 +101,35 @@ def _opened(source: Source, settings: Settings) -> Iterator[tuple[Table, list[Se
 
 def _roles(table: Table, names: list[str], settings: Settings, model_variables: Sequence[str] | None) -> Roles:
     body = table.layout.body
-    body = body.crop(~find_notes(body, np.flatnonzero(mostly_numeric(body)), table.layout))
+    body = body.crop(~find_notes(body, np.flatnonzero(body.mostly_numeric), table.layout))
+    if not body.mostly_numeric.any():
+        raise no_numbers()
     if table.layout.header is not None and not body.turned:
         beyond = np.flatnonzero((table.layout.grid.slots[table.layout.header] == 0) & (body.filled.mean(axis=0) < 0.5))
         for row, column in np.argwhere(body.filled[:, beyond] & body.numeric[:, beyond])[:1]:
             if table.reading["format"] == "text":
                 raise surplus_cell(body.address(row, beyond[column]))
+        if table.reading.get("separator") == " " and any(np.array(table.layout.names)[~body.filled.any(axis=0)]):
+            raise UserError(
+                _(
+                    "row {row} has more words than the table has columns. Put headings that hold spaces in quotes.",
+                    row=table.layout.header_row,
+                )
+            )
     columns = settings.columns
     if settings.read.matrix and columns.variables is None:
-        numeric = np.flatnonzero(mostly_numeric(body))[-len(body.rows) :]
+        numeric = np.flatnonzero(body.mostly_numeric)[-len(body.rows) :]
         columns = columns.model_copy(update={"variables": [names[index] for index in numeric]})
     roles = Assignment(table, names, body).assign(columns, model_variables)
     if len(roles.variables) < 2:
         aside = [name for group in roles.set_aside for name in group.names]
         problem = _(
-            "An analysis needs two variables, and {count} were found in the columns {names}.",
+            "An analysis needs two variables, but the columns {names} give {count}.",
             count=len(roles.variables),
             names=listing(names),
         )
         remedy = _("These were set aside, and `columns.variables` brings them back: {names}.", names=listing(aside))
-        raise UserError(f"{problem} {remedy if aside else _('Check `read.separator` and `columns`.')}")
+        raise UserError(paragraph([problem, remedy if aside else _("Check the `read` and `columns` settings.")]))
     return roles
 
 
@@ -180,12 +191,26 @@ def _without_summaries(
     )
 
 
-def _numbered(dataset: Dataset, table: Table) -> Dataset:
-    """A sample without a name is called by its number."""
+def _without_single_groups(dataset: Dataset) -> Dataset:
+    """Only the whole table shows this: one that is sorted by group has a single one in its head."""
+    single = [name for name, cells in dataset.groups.items() if (cells == cells.first()).all()]
+    groups = {name: cells for name, cells in dataset.groups.items() if name not in single}
+    earlier = [
+        replace(a, names=[name for name in a.names if name not in single]) if a.code == "as_groups" else a
+        for a in dataset.set_aside
+    ]
+    set_aside = [aside for aside in [*earlier, SetAside("column", single, "constant")] if aside.names]
+    return replace(dataset, groups=groups, set_aside=set_aside)
+
+
+def _numbered(dataset: Dataset, table: Table, by_file: bool) -> Dataset:
+    """A sample without a name is called by its number; in parts, within its file, so that a new part renames none."""
     if not (blank := dataset.samples == "").any():
         return dataset
-    numbers = pl.int_range(len(blank), eager=True) + table.sheet.first_number
-    return replace(dataset, samples=numbers.cast(pl.String).zip_with(blank, dataset.samples))
+    prefixes = [f"{Path(part.file).stem}:" * by_file for part in dataset.parts]
+    counts = [pl.int_range(len(part.sample_lines), eager=True) + table.sheet.first_number for part in dataset.parts]
+    numbers = pl.concat([prefix + count.cast(pl.String) for prefix, count in zip(prefixes, counts, strict=True)])
+    return replace(dataset, samples=numbers.zip_with(blank, dataset.samples))
 
 
 def _with_distinct_names(dataset: Dataset) -> Dataset:

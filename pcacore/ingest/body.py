@@ -9,7 +9,7 @@ import polars as pl
 from pcacore.arrays import Floats, Ints
 from pcacore.config import quoted
 from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.i18n import _, paragraph
 from pcacore.ingest.cells import Block, Piece
 from pcacore.ingest.grid import Grid, Kind, missing_codes
 from pcacore.ingest.layout import describe_row
@@ -103,9 +103,9 @@ class Body:
                 name=wanted.names[wanted.numeric[column]],
                 text=cells.row(row)[column][:60],
             )
-            return UserError(f"{place} {problem}")
+            return UserError(paragraph([place, problem]))
 
-        if len(where := np.argwhere(cells.wordy)):
+        if len(where := np.argwhere(cells.wordy | (cells.kinds == Kind.FLAWED))):
             token = cells.row(int(where[0, 0]))[where[0, 1]][:60]
             problem = _(
                 "That is not a number. Correct it, add `{missing}` if it means a missing value, "
@@ -116,6 +116,15 @@ class Body:
             raise error(where, problem)
         if len(where := np.argwhere(np.abs(cells.numbers) > LARGEST)):
             raise error(where, _("An infinite value, or one beyond 1e75, cannot be analysed. Correct or clear it."))
+        # A workbook stores 5% as 0.05, but "5%" typed as text would be read as 5.
+        typed = cells.text.str.contains("[%％]$").fill_null(False).to_numpy()[cells.slots]
+        typed &= (cells.kinds == Kind.NUMBER) | (self.settings.below_limit == "half")
+        if typed.any():
+            stored = cells.text.is_null().to_numpy()[cells.slots] & cells.numeric
+            if len(where := np.argwhere(typed & stored.any(axis=0))):
+                raise error(
+                    where, _("Other cells of the column are stored as numbers, so its scale is unclear. Retype it.")
+                )
         numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
         if self.settings.below_limit == "half" and len(where := np.argwhere(below & np.isnan(numbers))):
             raise error(where, _("That gives no limit to halve. Use `missing: half_minimum` instead of `below_limit`."))

@@ -13,11 +13,10 @@ from pcacore.findings import SetAside, doubt
 from pcacore.i18n import _, listing
 from pcacore.ingest import derived, vocabulary
 from pcacore.ingest.grid import Grid
-from pcacore.ingest.layout import mostly_numeric
 from pcacore.ingest.orientation import spectral_axis
-from pcacore.ingest.roles import Column, Roles, choose_id, judge, quantity_doubts
-from pcacore.ingest.rows import is_summary_name
+from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about, judge
 from pcacore.ingest.sheets import Table
+from pcacore.ingest.summaries import is_summary_name
 from pcacore.settings import Columns, Span
 
 # In a wider table, only the columns near either edge are examined one by one.
@@ -33,7 +32,7 @@ class Assignment:
         lead = np.flatnonzero(used)[:3]
         summaries = np.any([is_summary_name(body.column(int(index))) for index in lead], axis=0)
         self.body = body if np.all(summaries) else body.crop(~summaries)
-        self.is_text = self.body.wordy.any(axis=0) & ~mostly_numeric(self.body)
+        self.is_text = self.body.wordy.any(axis=0) & ~self.body.mostly_numeric
         self.first = int(lead[0])
         self.free = used | np.array([bool(heading) for heading in self.headings])
         self.roles = Roles()
@@ -114,7 +113,7 @@ class Assignment:
                 )
             ):
                 layout, columns = self.table.layout, self.body.columns
-                top = address(layout.header_row - 1 if layout.header_row else 0, columns[main[0]])
+                top = address(layout.grid.rows[layout.top], columns[main[0]])
                 raise UserError(
                     _(
                         "Two tables seem to stand side by side; another begins in column {column}. "
@@ -139,28 +138,31 @@ class Assignment:
             if not listed and measured and measured[0] < index < measured[-1]:
                 self.roles.findings.append(doubt("year", name=self.names[index]))
                 del verdicts[index]
+        for index, code in verdicts.items() if not listed else ():
+            self.roles.findings += doubts_about(columns[index], code, self.is_text[index])
         if self.roles.id is None and (chosen := choose_id(columns, verdicts)) is not None:
             (self.roles.id,) = self._claim([chosen], "columns.id")
             if not self.is_text[chosen]:
                 self.aside["as_names"].append(chosen)
             del verdicts[chosen]
         for index, code in verdicts.items():
-            if code in ("group", "class_code") and settings.groups is None and columns[index].levels > 1:
+            if code in ("group", "class_code") and settings.groups is None:
                 self.roles.groups += self._claim([index], "columns.groups")
                 self.aside["as_groups"] += [index] * (code == "class_code")
             elif not listed:
                 self._set_aside([index], "text" if code == "group" else code)
-        if not listed:
-            self.roles.findings += quantity_doubts([columns[i] for i in verdicts if self.is_text[i]])
 
     def _column(self, index: int) -> Column:
-        labels = self.table.sheet.value_labels
-        own = labels.get(self.headings[index], {})
-        # The items of a rating scale carry labels too, but share them with each other.
-        coded = len(own) > 1 and sum(other == own for other in labels.values()) == 1
-        coded = coded and set(np.unique(self.body.numbers[:, index]).tolist()) - set(own) <= set() and len(own) < 5
-        heading = self.headings[index] if self.table.layout.header is not None or index == self.first else "?"
-        return Column(self.body, index, heading, index == self.first, coded)
+        sheet, name = self.table.sheet, self.headings[index]
+        own, values = sheet.value_labels.get(name, {}), self.body.numbers[:, index]
+        # The items of a rating scale carry labels too: the same ones, or on most of the file's variables.
+        is_item = (
+            sum(other == own for other in sheet.value_labels.values()) > 1 + (len(own) == 2)
+            or len(sheet.value_labels) > len(self.names) / 2
+        )
+        coded = len(own) > 1 and not is_item and set(values[~np.isnan(values)]) <= set(own)
+        heading = name if self.table.layout.header is not None or index == self.first else "?"
+        return Column(self.body, index, heading, sheet.variable_labels.get(name, ""), index == self.first, coded)
 
     def _separate_spectrum(self) -> None:
         """Beside a spectrum, other numbers are reference values."""
@@ -181,7 +183,7 @@ class Assignment:
             )
             free = np.flatnonzero(self.free)
         names = [self.names[index] for index in free]
-        named = np.array([bool(vocabulary.TOTAL.search(vocabulary.plain(name))) for name in names], dtype=bool)
+        named = np.array([vocabulary.says(name, vocabulary.TOTAL) for name in names], dtype=bool)
         found = derived.find_derived(numbers[:, free], named)
         for item in sorted(found, key=lambda item: item.column):
             self.free[free[item.column]] = False
@@ -189,18 +191,22 @@ class Assignment:
             self.roles.set_aside.append(SetAside("column", [names[item.column]], item.how, source))
         if len(totals := [names[item.column] for item in found if item.how == "sum"]) > 1:
             self.roles.findings.append(doubt("several_totals", names=totals))
-        for index in np.flatnonzero(self.free):
-            if vocabulary.BARE_TOTAL.match(vocabulary.plain(self.names[index])):
+        for index in map(int, free[named & self.free[free]]):
+            others = np.flatnonzero(self.free & (np.arange(len(self.free)) != index))
+            if derived.is_sum_of_some(numbers[:, index], numbers[:, others]):
+                self._set_aside([index], "sum_of_some")
+            elif vocabulary.says(self.names[index], vocabulary.BARE_TOTAL):
                 self.roles.findings.append(doubt("unproven_total", name=self.names[index]))
 
     def _refuse_companions(self) -> None:
         """Each quantity given twice, as a value and its error or as a count and its rate: only the user can choose."""
         if len(self.roles.variables) > 10 * derived.MOST_COLUMNS:
             return
-        names = {vocabulary.plain(self.names[index]).lower(): self.names[index] for index in self.roles.variables}
+        given = [self.names[index] for index in self.roles.variables]
+        names = {vocabulary.MAIN_VALUE.sub("", vocabulary.plain(name)).lower(): name for name in given}
         matches = {name: vocabulary.COMPANION.match(key) for key, name in names.items()}
         pairs = {names[match[1]]: name for name, match in matches.items() if match and match[1] in names}
-        if len(pairs) >= 3:
+        if len(pairs) >= min(3, max(2, len(given) / 2)):
             raise UserError(
                 _(
                     "{count} quantities stand in the table twice, such as {first} and {second}. "
@@ -216,7 +222,7 @@ class Assignment:
 def column_names(table: Table) -> tuple[list[str], list[str]]:
     """A distinct name for every column, and the headings that were repeated. Without a heading: V1, V2, ..."""
     headings, body = table.layout.names, table.layout.body
-    counted = mostly_numeric(body) if table.layout.header is None else np.ones(len(headings), dtype=bool)
+    counted = body.mostly_numeric if table.layout.header is None else np.ones(len(headings), dtype=bool)
     numbers = np.cumsum(counted)
     names = [
         heading or (f"V{numbers[index]}" if counted[index] else column_letters(int(body.columns[index])))

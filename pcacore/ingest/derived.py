@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from pcacore.arrays import Bools, Floats, Ints
+from pcacore.ingest.sequences import rounding
 
 # Wider tables come from instruments, not from spreadsheets with formulas.
 MOST_COLUMNS = 300
@@ -22,16 +23,6 @@ class Derivation:
     last: int
 
 
-def rounding(values: Floats) -> Floats:
-    """Half of the last digit that each column is written with."""
-    values = np.nan_to_num(values)
-    half: Floats = 1e-12 * np.abs(values).max(axis=0, initial=0)
-    for decimals in range(8, -1, -1):
-        exact = np.all(np.abs(np.round(values, decimals) - values) <= 1e-13 * np.abs(values), axis=0)
-        half = np.where(exact, 0.5 * 10.0**-decimals, half)
-    return half
-
-
 def find_derived(values: Floats, named: Bools) -> list[Derivation]:
     """Columns that equal the sum, mean or range of a run of others, or the z-scores of one, in every row."""
     if values.shape[1] > MOST_COLUMNS or len(values) < FEWEST_ROWS:
@@ -42,6 +33,12 @@ def find_derived(values: Floats, named: Bools) -> list[Derivation]:
     while True:
         live = np.setdiff1d(np.arange(values.shape[1]), [item.column for item in found])
         new = [match for column in live if (match := _match(rows, halves, int(column), live, named[column]))]
+        # A part follows from its total too, but it is the total that must go.
+        new = [
+            match
+            for match in new
+            if match.how == "sum" or not named[live[(live >= match.first) & (live <= match.last)]].any()
+        ]
         if not new:
             return found
         found += _independent(new, named)
@@ -49,12 +46,24 @@ def find_derived(values: Floats, named: Bools) -> list[Derivation]:
 
 def is_combination(target: Floats, parts: Floats) -> bool:
     """Whether a column is a weighted sum of others, as a composite score is of saved factor scores."""
-    known = ~np.isnan(parts).any(axis=1) & ~np.isnan(target)
-    if known.sum() < parts.shape[1] + FEWEST_ROWS or not np.ptp(target[known]):
+    return _exact_weights(target, parts) is not None
+
+
+def is_sum_of_some(target: Floats, parts: Floats) -> bool:
+    """Whether a column is the plain sum or mean of columns that need not stand together."""
+    if (weights := _exact_weights(target, parts)) is None or weights.max() <= 0:
         return False
-    design = np.column_stack([parts[known], np.ones(known.sum())])
-    residual = target[known] - design @ np.linalg.lstsq(design, target[known])[0]
-    return bool(residual.std() < 2e-3 * target[known].std())
+    shares = weights / weights.max()
+    return bool((np.abs(shares - (shares > 0.5)) < 0.03).all() and (shares > 0.5).sum() > 1)
+
+
+def _exact_weights(target: Floats, parts: Floats) -> Floats | None:
+    known = ~np.isnan(parts).any(axis=1) & ~np.isnan(target)
+    if not parts.shape[1] or known.sum() < parts.shape[1] + FEWEST_ROWS or not np.ptp(target[known]):
+        return None
+    target, parts = target[known] - target[known].mean(), parts[known] - parts[known].mean(axis=0)
+    weights = np.asarray(np.linalg.lstsq(parts, target)[0], dtype=np.float64)
+    return weights if (target - parts @ weights).std() < 2e-3 * target.std() else None
 
 
 def _independent(matches: list[Derivation], named: Bools) -> list[Derivation]:
@@ -88,7 +97,11 @@ def _match(rows: Floats, halves: Floats, column: int, live: Ints, named: bool) -
         parts = rows[known][:, side]
         for how, first, last in _candidates(parts, target, half + halves[side].max(initial=0)):
             run = parts[:, first : last + 1]
-            if _holds(how, run, target, half, halves[side[first : last + 1]], named):
+            # Within a smooth curve, any point is the mean of some of its neighbours.
+            at_edge = column == live[0] or column in live[-3:]
+            if (named or how == "sum" or at_edge) and _holds(
+                how, run, target, half, halves[side[first : last + 1]], named
+            ):
                 return Derivation(column, how, int(side[first]), int(side[last]))
     return None
 

@@ -23,7 +23,8 @@ class Kind(IntEnum):
     NUMBER = 1
     MISSING = 2
     BELOW_LIMIT = 3  # the cell's number is the limit, or NaN when none is given
-    TEXT = 4
+    FLAWED = 4  # meant as a number, but not usable as one
+    TEXT = 5
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,21 @@ class Grid:
 
     @property
     def numeric(self) -> Bools:
-        return np.equal(self.kinds, Kind.NUMBER) | np.equal(self.kinds, Kind.BELOW_LIMIT)
+        return (
+            np.equal(self.kinds, Kind.NUMBER)
+            | np.equal(self.kinds, Kind.BELOW_LIMIT)
+            | np.equal(self.kinds, Kind.FLAWED)
+        )
 
     @property
     def wordy(self) -> Bools:
         return np.equal(self.kinds, Kind.TEXT)
+
+    @property
+    def mostly_numeric(self) -> Bools:
+        """For each column."""
+        numbers = self.numeric.sum(axis=0)
+        return np.asarray((numbers > 0) & (numbers >= self.wordy.sum(axis=0)))
 
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
         cells = {name: getattr(self, name)[rows][:, columns] for name in ("slots", "numbers", "kinds")}
@@ -138,8 +149,10 @@ def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Float
     limit = _number(tidy.str.extract(r"^[<≤]=?\s*(.+)$"), decimal)
     gap = token.is_in([*vocabulary.MISSING, *(word.lower().replace(" ", "") for word in missing)])
     below = limit.is_not_null() | token.str.contains(vocabulary.BELOW_LIMIT)
-    cases = [case.to_numpy() for case in (gap, below, value.is_not_null())]
-    kinds[left] = np.select(cases, [Kind.MISSING, Kind.BELOW_LIMIT, Kind.NUMBER], Kind.TEXT)
+    cases = [
+        case.to_numpy() for case in (gap, below, value.is_not_null(), token.str.contains(vocabulary.FLAWED_NUMBER))
+    ]
+    kinds[left] = np.select(cases, [Kind.MISSING, Kind.BELOW_LIMIT, Kind.NUMBER, Kind.FLAWED], Kind.TEXT)
     numbers[left] = np.where(cases[0], np.nan, value.fill_null(limit).to_numpy())
     return numbers, kinds
 

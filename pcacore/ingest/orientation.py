@@ -1,5 +1,6 @@
 """Whether the samples stand in rows or in columns, and whether they are spectra."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,38 +10,49 @@ from pcacore.arrays import Floats
 from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest import vocabulary
-from pcacore.ingest.layout import Layout, are_years, is_monotonic, mostly_numeric
-from pcacore.ingest.vocabulary import plain
+from pcacore.ingest.layout import Layout
+from pcacore.ingest.sequences import are_years, is_monotonic
+from pcacore.ingest.vocabulary import says
 
 FEWEST_SPECTRUM_POINTS = 10
 
 
 def samples_in_columns(layout: Layout) -> bool:
-    if layout.header is None:
-        return False
     grid, body = layout.grid, layout.body
-    lead = int(np.argmax(body.filled.any(axis=0)))
-    corner, heads = plain(layout.names[lead]), [plain(name) for name in layout.names[lead + 1 : lead + 50] if name]
-    under = [plain(grid.row(row)[lead]) for row in range(layout.header + 1, min(layout.start + 1, len(grid.rows)))]
-    if any(map(vocabulary.LABEL_ROW.match, under)) or (heads[1:] and all(map(vocabulary.NUMBERED_SAMPLE.match, heads))):
+    lead, measured = int(np.argmax(body.filled.any(axis=0))), body.mostly_numeric
+    corner, heads = layout.names[lead], [name for name in layout.names[lead + 1 : lead + 50] if name]
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return sum(says(name, pattern) for name in heads) > max(1, 0.6 * len(heads))
+
+    under = range(layout.start if layout.header is None else layout.header + 1, min(layout.start + 1, len(grid.rows)))
+    for row in (row for row in under if says(grid.row(row)[lead], vocabulary.LABEL_ROW)):
+        if len(set(grid.row(row)[lead + 1 :]) - {""}) <= len(heads) / 2:
+            return True
+    if mostly(vocabulary.NUMBERED_SAMPLE):
         return True
-    if not mostly_numeric(body)[lead]:
-        if vocabulary.VARIABLE.match(corner):
-            raise _ambiguous(_("the first column is headed “{name}”", name=layout.names[lead]))
+    if not measured[lead]:
+        if says(corner, vocabulary.VARIABLE):
+            raise _ambiguous(_("the first column is headed “{name}”", name=corner))
+        if mostly(vocabulary.MAYBE_SAMPLE) and not says(corner, vocabulary.IDENTIFIER):
+            raise _ambiguous(_("the columns are headed like samples, such as “{name}”", name=heads[-1]))
         return False
-    rows = body.numbers[~np.isnan(body.numbers[:, lead])]
-    axis = rows[:, lead]
+    rows = body.numbers[~np.isnan(body.numbers[:, lead])][:, measured]
+    axis, curves = rows[:, 0], np.nan_to_num(rows[:, 1:])
     if len(axis) < FEWEST_SPECTRUM_POINTS or not is_monotonic(axis):
         return False
-    if vocabulary.AXIS.match(corner):
-        return True
-    if not _is_axis(axis) or len(axis) < 50 or not (not corner or corner.lower() == "x"):
+    steps = np.abs(np.diff(axis))
+    if says(corner, vocabulary.AXIS):
+        return bool(steps.max() < 20 * np.median(steps) or len(axis) >= 50)
+    # Readings in time are smooth curves too, and there the rows are the samples.
+    is_time = says(corner, vocabulary.TIME) or says(corner, vocabulary.IDENTIFIER) or axis.max() > 1e5
+    if is_time or len(axis) < 50 or not _is_axis(axis) or steps.max() > 3 * steps.min() or not curves.size:
         return False
-    curves = np.nan_to_num(rows[:, mostly_numeric(body)][:, 1:])
-    smooth = np.diff(curves, axis=0).std(axis=0) < 0.3 * curves.std(axis=0)
-    if smooth.size and smooth.mean() > 0.8 and axis.max() > 1e5:
-        raise _ambiguous(_("each column is a smooth curve along the first one"))
-    return bool(smooth.size and smooth.mean() > 0.8)
+    if np.mean(np.diff(curves, axis=0).std(axis=0) < 0.3 * curves.std(axis=0)) <= 0.8:
+        return False
+    if corner.lower() in ("", "x"):
+        return True
+    raise _ambiguous(_("each column is a smooth curve along the first one"))
 
 
 def spectral_axis(names: Sequence[str]) -> Floats:

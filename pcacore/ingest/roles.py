@@ -12,7 +12,7 @@ from pcacore.arrays import Floats
 from pcacore.findings import Finding, SetAside, doubt
 from pcacore.ingest import vocabulary as words
 from pcacore.ingest.grid import Grid
-from pcacore.ingest.layout import are_years, is_monotonic, is_whole
+from pcacore.ingest.sequences import are_years, is_monotonic, is_whole
 
 MOST_GROUPS = 50
 
@@ -36,6 +36,7 @@ class Column:
     body: Grid
     index: int
     heading: str
+    label: str  # what SPSS calls the variable
     is_first: bool
     has_value_labels: bool
 
@@ -54,7 +55,7 @@ class Column:
         return self.texts.n_unique()
 
     def named(self, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.match(words.plain(self.heading)))
+        return words.says(self.heading, pattern) or bool(self.label and words.says(self.label, pattern))
 
     def mostly(self, pattern: re.Pattern[str]) -> bool:
         return sum(bool(pattern.match(text)) for text in self.texts[:200]) > 0.8 * min(200, len(self.texts))
@@ -97,24 +98,21 @@ class Column:
 
 # The rules for columns of numbers, tried in order. A column that meets none is a measurement.
 NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
-    ("year", lambda c: c.named(words.YEAR) and are_years(c.values)),
-    (
-        "date",
-        lambda c: c.named(words.TIME) and len(c.values) > 0 and c.values.min() > 30_000 and (c.whole or c.is_first),
-    ),
+    ("year", lambda c: (c.named(words.YEAR) or c.named(words.TIME)) and are_years(c.values)),
+    ("date", lambda c: c.named(words.TIME) and c.values.min() > 30_000 and (c.whole or c.is_first)),
     ("class_code", lambda c: (c.named(words.CLASS) or c.has_value_labels) and c.whole and c.repeats),
     ("rank", lambda c: c.named(words.RANK) and c.whole),
     ("identifier", lambda c: c.padded or (c.named(words.IDENTIFIER) and (c.whole or (c.is_first and c.distinct)))),
+    ("identifier", lambda c: c.is_first and c.named(words.CLASS) and c.whole),
     ("serial", lambda c: c.counts or c.shuffled_count),
-    ("serial", lambda c: c.named(words.SERIAL) and c.whole and len(c.values) > 2 and is_monotonic(c.values)),
-    ("serial", lambda c: c.is_first and bool(c.heading) and c.named(words.CLASS) and c.whole),
-    ("saved_score", lambda c: c.named(words.SAVED_SCORE) and (c.centred or c.heading.upper().startswith("FAC"))),
+    ("serial", lambda c: c.is_first and c.named(words.SERIAL) and c.whole and is_monotonic(c.values)),
+    ("saved_score", lambda c: c.named(words.SPSS_SCORE) or (c.named(words.SAVED_SCORE) and c.centred)),
 )
 
 # The rules for columns of text.
 TEXT_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
     ("date", lambda c: c.mostly(words.DATE)),
-    ("group", lambda c: c.levels > 1 and c.repeats and len(c.texts) > len(c.body.rows) / 2),
+    ("group", lambda c: c.repeats and len(c.texts) > len(c.body.rows) / 2),
     ("group", lambda c: 1 < c.levels < len(c.texts) and c.levels <= MOST_GROUPS and c.named(words.CLASS)),
     ("text", lambda c: True),
 )
@@ -124,7 +122,8 @@ NAMING_ORDER = ("text", "identifier", "serial", "year", "date")
 
 
 def judge(column: Column, is_text: bool) -> str | None:
-    return next((code for code, rule in (TEXT_RULES if is_text else NUMBER_RULES) if rule(column)), None)
+    rules = TEXT_RULES if is_text else NUMBER_RULES if len(column.values) else ()
+    return next((code for code, rule in rules if rule(column)), None)
 
 
 def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | None:
@@ -138,17 +137,30 @@ def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | Non
         if code in NAMING_ORDER
         and columns[index].distinct
         and len(columns[index].texts) > len(columns[index].body.rows) / 2
-        and not holds_quantities(columns[index])
+        and not (verdicts[index] == "text" and holds_quantities(columns[index]))
     ]
     return min(fit, key=merit, default=None)
 
 
 def holds_quantities(column: Column) -> bool:
-    """Text such as "12 mg" or "3.5 ± 0.2": measurements that cannot be analysed as they are written."""
-    return not column.is_first and not column.named(words.IDENTIFIER) and column.mostly(words.QUANTITY)
+    """Text such as "12 mg", or text among numbers: measurements that cannot be analysed as they are written."""
+    if column.is_first or column.named(words.IDENTIFIER) or column.named(words.CLASS):
+        return False
+    # A few round amounts, such as doses, are groups.
+    measured = column.levels > 5 or bool(column.texts.str.contains(".", literal=True).all())
+    return len(column.values) > 0 or (measured and column.mostly(words.QUANTITY))
 
 
-def quantity_doubts(columns: list[Column]) -> list[Finding]:
-    return [
-        doubt("quantities", name=c.heading, example=c.texts[0]) for c in columns if holds_quantities(c) and c.distinct
-    ]
+def doubts_about(column: Column, verdict: str, is_text: bool) -> list[Finding]:
+    if is_text and verdict != "date" and holds_quantities(column):
+        return [
+            doubt(
+                "quantities",
+                name=column.heading,
+                example=column.body.column(column.index).filter(column.body.wordy[:, column.index])[0],
+            )
+        ]
+    # Ages or temperatures may go up by one as well.
+    if verdict == "serial" and column.heading and column.values.min() > 1 and not column.named(words.SERIAL):
+        return [doubt("counting", name=column.heading)]
+    return []

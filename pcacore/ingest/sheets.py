@@ -67,8 +67,10 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
         upright = lay_out(_whole(sheet))
         top = upright.start if upright.header is None else upright.header
         grid = upright.grid.crop(slice(top, None))
+        # Whatever showed that the table is turned stands in its first column, which names the variables.
+        names_row = int(grid.columns[np.argmax(upright.body.filled.any(axis=0))]) + 1 if guess else None
         notes = np.flatnonzero((grid.filled.sum(axis=1) == 1) & ~grid.numeric.any(axis=1))
-        layout = find_layout(grid.crop(np.delete(np.arange(len(grid.rows)), notes)).turn(), None)
+        layout = find_layout(grid.crop(np.delete(np.arange(len(grid.rows)), notes)).turn(), names_row)
         above = [replace(aside, names=aside.names[:top]) for aside in upright.set_aside if top]
         above += [SetAside("row", [describe_row(grid, int(row)) for row in notes], "note")] * bool(len(notes))
         layout, rest = replace(layout, set_aside=above + layout.set_aside), ()

@@ -27,6 +27,7 @@ class Transforms:
     steps: list[Step]
     typical: Floats  # each input's mean, to stand in for gaps
     is_spectrum: bool
+    half_minima: Floats | None = None  # what a gap means, if the fit took gaps for non-detects
 
     def apply(self, block: Floats) -> Floats:
         """A gap stays a gap. It is bridged meanwhile, so that it does not spoil the rest of its row."""
@@ -61,13 +62,12 @@ def _apply(step: Step, x: Floats) -> Floats:
         size = x.sum(axis=1, keepdims=True) if step.name == "sum_normalize" else np.median(x, axis=1, keepdims=True)
         return np.asarray(x / np.where(size > 1e-12 * np.abs(x).max(axis=1, keepdims=True), size, np.nan))
     centred = np.where(np.ptp(x, axis=1, keepdims=True) > 0, x - x.mean(axis=1, keepdims=True), np.nan)
-    result: Floats
     if step.reference is None:
         result = centred / centred.std(axis=1, ddof=1, keepdims=True)
     else:
         shape = step.reference - step.reference.mean()
         result = centred / (centred @ shape / (shape @ shape))[:, None] + step.reference.mean()
-    return result
+    return np.asarray(result)
 
 
 def _savitzky_golay(x: Floats, window: int, order: int, derivative: int) -> Floats:

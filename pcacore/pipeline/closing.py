@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pcacore.audit import log, store
 from pcacore.audit.manifest import read_manifest
 from pcacore.errors import UserError
-from pcacore.i18n import _, speaking
+from pcacore.i18n import Language, _, labelled, speaking
 from pcacore.pipeline.workspace import Workspace
 from pcacore.report.pages import write_index
 from pcacore.terminal import say
@@ -18,6 +18,7 @@ from pcacore.terminal import say
 class Failure(NamedTuple):
     message: str
     exit_status: int
+    language: Language | None = None
 
 
 class Outcome(NamedTuple):
@@ -45,9 +46,10 @@ def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], 
     with suppress(OSError):
         write_index(store.REPORTS)
     for work, failure in failed:
-        say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)
-        if work.analysis.file and failure.exit_status == UserError.exit_status:
-            say(_("Its settings are in {file}.", file=work.analysis.file.as_posix()), error=True)
+        with speaking(failure.language):
+            say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)
+            if work.analysis.file and failure.exit_status == UserError.exit_status:
+                say(_("Its settings are in {file}.", file=work.analysis.file.as_posix()), error=True)
     return outcomes
 
 
@@ -77,4 +79,4 @@ def _show(version: Path, is_new: bool) -> None:
             *(_("Set aside: {text}", text=text) for text in manifest.summary.set_aside),
             _("Report: {path}", path=(version / "report.html").as_posix()),
         ]
-        say("\n  ".join(["\n" + _("{name}: {state}", name=manifest.analysis, state=state), *lines]))
+        say("\n  ".join(["\n" + labelled(manifest.analysis, state), *lines]))

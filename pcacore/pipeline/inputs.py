@@ -84,5 +84,7 @@ def without_machine_paths(settings: Settings, model_version: str | None) -> Sett
     changes = {"data": portable(settings.data, 1).as_posix()}
     if settings.model and model_version:
         model = portable(settings.model, 2)
-        changes["model"] = (model.with_name(model_version) if model.name == store.LATEST else model).as_posix()
+        if model.name == store.LATEST or not store.is_version(Path(settings.model)):
+            model = (model.parent if model.name == store.LATEST else model) / model_version
+        changes["model"] = model.as_posix()
     return settings.model_copy(update=changes)

@@ -16,9 +16,9 @@ from ruamel.yaml import YAML
 from pcacore import files
 from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
-from pcacore.config import Document, quoted, read_document, validate
+from pcacore.config import Document, quoted, read_document, to_yaml, validate
 from pcacore.errors import UserError
-from pcacore.i18n import _, speaking
+from pcacore.i18n import _, language_of, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.closing import Outcome
 from pcacore.pipeline.project import ANALYSES, find_analyses
@@ -46,10 +46,10 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
     for name in given:
         inputs.find(name)
     validate(Document("pcacore run", {"data": "table", **changes}, {}))
-    if "model" in changes:
-        store.resolve(Path(str(changes["model"])))
+    # An analysis must go on holding the model that others name, so its own table is judged under another name.
+    owner = store.resolve(Path(str(changes["model"]))).resolve().parent if "model" in changes else None
     lock_project()
-    chosen = [path for name in given for path in _analysis_files(name)]
+    chosen = [path for name in given for path in _analysis_files(name, owner)]
     for path in chosen if changes else ():
         _edit(path, changes)
     outcomes = _snakemake(chosen, cores)
@@ -72,10 +72,10 @@ def analyses_of(data: str) -> list[Path]:
     return list(filter(reads_it, dict.fromkeys([*known, *sorted(ANALYSES.glob("*.yaml"))])))
 
 
-def _analysis_files(name: str) -> list[Path]:
+def _analysis_files(name: str, model_owner: Path | None) -> list[Path]:
     if name.lower().endswith((".yaml", ".yml")):
         return files.matching(name)
-    if existing := analyses_of(name):
+    if existing := [path for path in analyses_of(name) if (store.REPORTS / path.stem).resolve() != model_owner]:
         return existing
     stem = re.sub(r"[*?\\\x00-\x1f]", "", Path(name.removesuffix(".gz")).stem).strip(". _-") or "table"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
@@ -91,8 +91,9 @@ def _analysis_files(name: str) -> list[Path]:
         if Path(name).is_absolute() and data.is_relative_to(Path.cwd().resolve())
         else Path(name)
     )
-    files.write_whole(path, f"data: {quoted(data.as_posix())}\n\n{_commented_settings()}")
-    say(_("Wrote {file}, where you can change the settings.", file=path.as_posix()))
+    with speaking("zh" if language_of([stem]) == "zh" else None):
+        files.write_whole(path, f"data: {quoted(data.as_posix())}\n\n{_commented_settings()}")
+        say(_("Wrote {file}, where you can change the settings.", file=path.as_posix()))
     return [path]
 
 
@@ -125,14 +126,16 @@ def _commented_settings() -> str:
 
 
 def _edit(path: Path, changes: Mapping[str, object]) -> None:
-    """Comments and layout stay as the user left them."""
-    read_document(path)
-    yaml, text = YAML(), io.StringIO()
-    yaml.preserve_quotes, yaml.width = True, 4096
-    content = yaml.load(path.read_bytes()) or {}
-    content.update(changes)
-    yaml.dump(content, text)
-    files.write_whole(path, text.getvalue())
+    """Only the lines of the changed settings are touched, and only if the result is valid."""
+    document = read_document(path)
+    validate(Document(document.name, {**document.content, **changes}, document.places))
+    root = YAML(typ="safe", pure=True).compose(path.read_bytes())
+    lines = (to_yaml(document.content) if root.flow_style else path.read_text(encoding="utf-8-sig")).splitlines()
+    for key, value in reversed(YAML(typ="safe", pure=True).compose("\n".join(lines) + "\n").value):
+        if key.value in changes:
+            last = value.value[-1] if isinstance(value.value, list) and value.value and not value.flow_style else value
+            del lines[key.start_mark.line : last.end_mark.line + bool(last.end_mark.column)]
+    files.write_whole(path, "\n".join([*lines, *(f"{key}: {quoted(value)}" for key, value in changes.items()), ""]))
 
 
 def _profile(name: str) -> Path:
@@ -176,11 +179,13 @@ def _mention_model(version: Path) -> None:
             if (
                 other != version
                 and not read_manifest(other).model
+                and any(other.glob("*/scores.csv"))
                 and variables(other, "variables") <= variables(version, "variables_read")
             ):
                 hint = _(
-                    "This table has the variables of {model}. A fresh fit would hide a shift from it; "
+                    "{name} has the variables of {model}. A fresh fit would hide a shift from it; "
                     "to judge these samples by that model, add `--model {model}`.",
+                    name=manifest.analysis,
                     model=other.as_posix(),
                 )
                 say(f"  {hint}")

@@ -10,7 +10,7 @@ from typing import Any
 from pcacore import files
 from pcacore.config import Document, merged, read_document, read_settings
 from pcacore.errors import UserError, suggestion
-from pcacore.i18n import _, paragraph
+from pcacore.i18n import _, labelled, paragraph
 from pcacore.settings import Settings
 
 CONFIG = Path("config/config.yaml")
@@ -65,7 +65,7 @@ def _project_settings(overrides: Mapping[str, Any]) -> tuple[list[str], Document
     project = read_document(CONFIG) if CONFIG.exists() else Document(CONFIG.as_posix(), {}, {})
     for key in (key for key in project.content if key not in PROJECT_KEYS):
         problem = paragraph([_("There is no setting `{key}`.", key=key), suggestion(key, PROJECT_KEYS, cutoff=0)])
-        raise UserError(f"{project.places[key,]}: {problem}")
+        raise UserError(labelled(project.places[key,], problem))
     patterns = overrides.get("analyses") or project.content.get("analyses") or [f"{ANALYSES.as_posix()}/*.y*ml"]
     defaults = project.section("defaults")
     defaults = Document(defaults.name, merged(defaults.content, overrides.get("defaults") or {}), defaults.places)

@@ -50,7 +50,7 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
         report = stash.load(Report, work.folder("report"))
         manifest = Manifest(
             analysis=work.analysis.name,
-            version=store.version_name(store.number_of(newest) + 1 if newest else 1),
+            version=store.next_version(work.reports),
             title=settings.title or work.analysis.name,
             language=dataset.language,
             created=log.now(),
@@ -134,7 +134,7 @@ def _copy_inputs_again(work: Workspace, manifest: Manifest, folder: Path) -> Non
 def _compared(before: Version, draft: Version, dataset: Dataset, scratch: Path) -> Manifest:
     try:
         changes = compare(before, draft, dataset, scratch)
-    except (UserError, ValueError, KeyError):
+    except UserError:
         # Rewritten along with its checksums, into something that cannot be read.
         return draft.manifest
     reason = draft.manifest.reason if draft.manifest.reason != before.settings.reason else None

@@ -34,17 +34,19 @@ class Recomputed:
     notes: list[str]
 
 
-def recompute(version: Version, offered: Sequence[Path] = ()) -> Recomputed:
+def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recomputed:
+    """In a whole history, where the version is not `alone`, an offered input may be meant for another."""
     manifest, stored = version.manifest, checksums.read(version.folder) or {}
     if (sources := version.sources(offered)) is None:
         names = listing([given.name for given in manifest.inputs])
-        if version.settings.archive_input or offered:
+        if version.settings.archive_input or (offered and alone):
             return Recomputed(
                 [_("The input ({names}) does not have the digest that the manifest records.", names=names)], []
             )
-        raise UserError(
-            _("{folder} does not archive its input. Give {names} with `--input`.", folder=version.folder, names=names)
-        )
+        absent = _("Not recomputed: this version does not archive its input. Give {names} with `--input`.", names=names)
+        if alone:
+            raise UserError(absent)
+        return Recomputed([], [absent])
     differing = [
         f"{name} {was} → {software().get(name)}"
         for name, was in manifest.software.items()
@@ -67,7 +69,7 @@ def recompute(version: Version, offered: Sequence[Path] = ()) -> Recomputed:
             and name.split("/")[0] not in ("input", MODEL_FOLDER)
         ]
         problems = [_("{file} does not follow from the input.", file=name) for name in own if name not in fresh]
-        problems += [_("{file} is missing.", file=name) for name in fresh if name not in stored and not differing]
+        problems += [_("{file} is missing.", file=name) for name in fresh if name not in stored]
         for name in (name for name in own if name in fresh and stored[name] != fresh[name]):
             if place := _first_difference(version.folder / name, again / name, not differing):
                 problems.append(_("{file} differs from the recomputed one at {place}.", file=name, place=place))
@@ -84,7 +86,10 @@ def recompute(version: Version, offered: Sequence[Path] = ()) -> Recomputed:
     notes = notes * (not problems)
     if differing:
         notes.append(
-            _("The software differs ({changes}), so report.html was not rendered again.", changes=", ".join(differing))
+            _(
+                "The software differs ({changes}), so report.html and the wording of the results were not compared.",
+                changes=", ".join(differing),
+            )
         )
     if any(name.endswith(EXTRAS) and not name.startswith("input/") for name in stored):
         notes.append(_("Office files, the PDF and figure files are checked by their digests only."))
@@ -170,8 +175,7 @@ def _json_differences(stored: Any, fresh: Any, at: str, with_wording: bool) -> I
             and 0 <= stored["error"] <= fresh["tolerance"]
         ):
             fresh = fresh | {"error": stored["error"]}
-        # A later release may add keys.
-        for key in {**stored, **fresh} if with_wording else stored:
+        for key in {**stored, **fresh}:
             yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), with_wording)
     elif _is_measured(fresh) and _is_measured(stored) and np.shape(stored) == np.shape(fresh):
         old, new = np.array(stored, dtype=np.float64), np.array(fresh, dtype=np.float64)

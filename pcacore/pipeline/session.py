@@ -149,7 +149,7 @@ def lock_project() -> FileLock:
 
 def _failure(error: Exception, log: str) -> closing.Failure:
     if isinstance(error, UserError):
-        return closing.Failure(str(error), error.exit_status)
+        return closing.Failure(str(error), error.exit_status, error.language)
     if isinstance(error, MemoryError):
         return closing.Failure(_("There is not enough memory. Save the table as CSV, which is read in blocks."), 2)
     if isinstance(error, OSError):

@@ -20,7 +20,7 @@ class Verdict:
 
 def verify(path: Path, again: bool, signers: Path | None, inputs: Sequence[Path]) -> Iterator[Verdict]:
     if path.name == store.LATEST or store.is_version(path):
-        verdicts = [_version(store.resolve(path), again, signers, inputs)]
+        verdicts = [_version(store.resolve(path), again, signers, inputs, alone=True)]
         yield from verdicts
     else:
         analyses = [path] if _is_analysis(path) else sorted(filter(_is_analysis, path.glob("*/")))
@@ -29,7 +29,7 @@ def verify(path: Path, again: bool, signers: Path | None, inputs: Sequence[Path]
         verdicts = []
         for analysis in analyses:
             for folder in store.versions(analysis):
-                verdicts.append(_version(folder, again, signers, inputs))
+                verdicts.append(_version(folder, again, signers, inputs, alone=False))
                 yield verdicts[-1]
             count, problems = len(store.versions(analysis)), list(chain.problems(analysis))
             note = n_("The history of {n} version is unbroken.", "The history of {n} versions is unbroken.", count)
@@ -42,7 +42,7 @@ def _is_analysis(folder: Path) -> bool:
     return bool(store.versions(folder)) or (folder / log.NAME).exists()
 
 
-def _version(folder: Path, again: bool, signers: Path | None, inputs: Sequence[Path]) -> Verdict:
+def _version(folder: Path, again: bool, signers: Path | None, inputs: Sequence[Path], alone: bool) -> Verdict:
     verdict = Verdict(folder, checksums.problems(folder))
     if not verdict.problems:
         verdict.notes.append(_("All {count} files match their checksums.", count=len(checksums.read(folder) or ())))
@@ -52,7 +52,7 @@ def _version(folder: Path, again: bool, signers: Path | None, inputs: Sequence[P
                 from pcacore.audit.version import Version
                 from pcacore.pipeline.recompute import recompute
 
-                found = recompute(Version(folder, manifest), inputs)
+                found = recompute(Version(folder, manifest), inputs, alone)
                 verdict.problems += found.problems
                 verdict.notes += found.notes
         except VerificationError as error:

@@ -9,7 +9,7 @@ from pcacore.arrays import Floats, Ints, largest
 from pcacore.dataset import Dataset
 from pcacore.errors import UserError
 from pcacore.findings import MOST_NAMED, warning
-from pcacore.i18n import _, listing
+from pcacore.i18n import _, listing, paragraph
 from pcacore.matrix import Matrix
 from pcacore.model.moments import Moments
 from pcacore.preprocess.patterns import telling_gaps
@@ -107,7 +107,9 @@ def require_size(selection: Selection, samples: int = 3) -> None:
     cause = _(
         "Left out as excluded, incomplete or constant: {names}. See `exclude` and `missing`.", names=listing(lost)
     )
-    raise UserError(f"{problem} {cause if lost else _('Add more, or see how it is read with `pcacore inspect`.')}")
+    raise UserError(
+        paragraph([problem, cause if lost else _("Add more, or see how it is read with `pcacore inspect`.")])
+    )
 
 
 def _without_empty_rows(dataset: Dataset, selection: Selection) -> Selection:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pcacore.arrays import Floats, Ints
-from pcacore.dataset import Dataset
+from pcacore.dataset import Dataset, locate
 from pcacore.errors import UserError, suggestion
 from pcacore.findings import MOST_NAMED, warning
 from pcacore.i18n import _, listing, paragraph
@@ -41,6 +41,16 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
     require_size(selection, samples=1)
     selection = selection.with_gaps_marked()
     rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
+    if (halves := model.transforms.half_minima) is not None and len(rows):
+        selection = selection.rewritten(lambda block, _span: np.where(np.isnan(block), halves, block), folder, "halved")
+        filled, cells = (
+            selection.filled[~np.isnan(halves[selection.filled[:, 1]])],
+            selection.values.n * selection.values.p,
+        )
+        gappy = [dataset.variables[column] for column in np.unique(filled[:, 1]).tolist()]
+        values = {"count": len(filled), "total": cells, "names": gappy[:MOST_NAMED], "gappy": len(gappy)}
+        selection = selection.noting(*[warning("filled_cells", how="half_minimum", **values)] * bool(gappy))
+        rows, gaps = np.unique(selection.filled[np.isnan(halves[selection.filled[:, 1]]), 0], return_counts=True)
     if len(hopeless := rows[gaps > selection.values.p / 2]):
         raise UserError(
             _(
@@ -63,6 +73,7 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
     selection, moments = handle_missing(dataset, selection, settings.missing, folder)
     require_size(selection)
     transforms = fit_transforms(dataset, selection, settings, moments)
+    halves = _half_minima(dataset, selection) if settings.missing == "half_minimum" else None
     if transforms.steps:
         selection, moments = selection.rewritten(applying(transforms, dataset, selection), folder, "transformed"), None
     if settings.missing == "impute" and len(selection.filled):
@@ -75,7 +86,14 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
         require_size(selection)
     if not transforms.steps:
         transforms = replace(transforms, inputs=selection.variable_names(dataset))
+    if halves is not None:
+        transforms = replace(transforms, half_minima=halves[locate(transforms.inputs, dataset.variables, "")])
     return Prepared(selection, moments, transforms)
+
+
+def _half_minima(dataset: Dataset, selection: Selection) -> Floats:
+    low = Moments.of(dataset.values.with_rows(selection.in_dataset(np.arange(selection.values.n)))).low
+    return np.where(low >= 0, low / 2, np.nan)
 
 
 def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:
@@ -97,9 +115,10 @@ def _without_excluded(dataset: Dataset, settings: Settings) -> Selection:
 
 def _excluded_values(dataset: Dataset, settings: Settings, prepared: Prepared) -> Floats:
     """The excluded samples in the model's variables, in the table's order; NaN where a transform cannot apply."""
-    position = {name: index for index, name in enumerate(dataset.variables)}
-    inputs = np.array([position[name] for name in prepared.transforms.inputs])
+    inputs = locate(prepared.transforms.inputs, dataset.variables, "")
     rows = dataset.values.take(_excluded_rows(dataset, settings))[:, inputs]
+    if prepared.transforms.half_minima is not None:
+        rows = np.where(np.isnan(rows), prepared.transforms.half_minima, rows)
     for index, row in enumerate(rows):
         try:
             rows[index] = prepared.transforms.apply(row[None].copy())

@@ -9,7 +9,7 @@ import numpy as np
 from pcacore.arrays import Floats
 from pcacore.dataset import Dataset
 from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.i18n import _, labelled
 from pcacore.model.moments import Moments
 from pcacore.model.transforms import Inapplicable, Step, Transforms
 from pcacore.preprocess.selection import Selection
@@ -43,7 +43,7 @@ def applying(transforms: Transforms, dataset: Dataset, selection: Selection) -> 
         except Inapplicable as failure:
             row = selection.in_dataset(np.array([span.start + failure.row]))[0]
             place = dataset.place(row, selection.columns[failure.column])
-            raise UserError(f"{place}: {_problem(failure.step)}") from None
+            raise UserError(labelled(place, _problem(failure.step))) from None
 
     return apply
 

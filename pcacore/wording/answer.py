@@ -53,9 +53,8 @@ def why(results: Results, fit: Fit, explanation: Explanation) -> str:
         if fit.model.transforms.is_spectrum or fit.model.transforms.steps or np.isnan(cause.value):
             parts.append(_("{name} is high", **values) if excess > 0 else _("{name} is low", **values))
             continue
-        spread = 10 * min(sd[cause.band.peak], abs(cause.usual) or np.inf)
-        expected = cause.value - cause.residual if explanation.by == "q" else cause.usual
-        values |= {"value": beside(cause.value, spread / 10), "expected": beside(expected, spread)}
+        spread = 10 * min(sd[cause.band.peak], abs(cause.expected) or np.inf)
+        values |= {"value": beside(cause.value, spread / 10), "expected": beside(cause.expected, spread)}
         if explanation.by == "q":
             parts.append(_("{name} is {value} where its other values suggest {expected}", **values))
         else:

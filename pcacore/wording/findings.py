@@ -35,6 +35,26 @@ def _doubt(v: Values) -> str:
             name=v.name,
             setting=f"columns: {{ignore: {quoted([v.name])}}}",
         )
+    if v.about == "no_header":
+        return _(
+            "No header was found, so row {row} is analysed as a sample. If it names the variables, add `{header}`; "
+            "if it is a sample, `{none}`.",
+            row=v.row,
+            header=f"read: {{header_row: {v.row}}}",
+            none="read: {header_row: 0}",
+        )
+    if v.about == "short_header":
+        return _(
+            "The header is one cell short, as R writes it, so {name} is taken to head the second column. "
+            "If it is the last column that lacks a heading, give it one in the file.",
+            name=v.name,
+        )
+    if v.about == "counting":
+        return _(
+            "{name} goes up by one from row to row, so it is taken for a serial number. "
+            "If it is a measurement, list it in `columns.variables`.",
+            name=v.name,
+        )
     if v.about == "quantities":
         return _(
             "{name} holds values such as “{example}”, which are text and are not analysed. "
@@ -276,9 +296,14 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         names=_names(v),
         where=listing(["–".join(dict.fromkeys(ends)) for ends in v.where]),
     ),
+    "unjudged_residuals": lambda v: _(
+        "The model has no Q limit, so it cannot judge what it leaves unexplained in {names}. Look at their Q yourself.",
+        names=_names(v),
+    ),
     "drift": _drift,
     "unit_suspect": lambda v: _(
-        "Every new sample is far off in {names}: {first} averages {now}, against {usual} in the model. Check the unit.",
+        "Every new sample is far off in {names}: {first} averages {now}, against {usual} in the model. "
+        "Check the unit and the values.",
         names=listing(v.names, v.count, most=5),
         first=v.names[0],
         now=number(v.now),

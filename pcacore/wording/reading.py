@@ -15,7 +15,7 @@ def reason(aside: SetAside, name: str) -> str:
     return {
         "heading": _("a title or a heading"),
         "note": _("no measurements"),
-        "summary": _("a total, a mean or another summary"),
+        "summary": _("a total, a mean, a limit or another summary"),
         "incomplete": _("missing values"),
         "empty": _("no values"),
         "constant": _("constant"),
@@ -37,6 +37,7 @@ def reason(aside: SetAside, name: str) -> str:
         "serial": _("serial numbers"),
         "saved_score": _("saved component scores"),
         "composite": _("computed from the saved scores"),
+        "sum_of_some": _("the sum or the mean of other columns"),
         "z_score": _("the z-scores of {first}", first=first),
         "sum": _("the sum of {first} to {last}", first=first, last=last),
         "mean": _("the mean of {first} to {last}", first=first, last=last),

@@ -30,7 +30,8 @@ class Lines:
         if "\0" in text:
             raise UserError(_("The file holds zero bytes, so it is damaged or is not text. Save or copy it again."))
         lines = io.StringIO(text, newline=None)
-        source = (line.replace("\t", " ").strip() for line in lines) if spaced else lines
+        # NumPy and MATLAB put a comment mark before the header.
+        source = (line.replace("\t", " ").lstrip("#%").strip() for line in lines) if spaced else lines
         reader = csv.reader(source, delimiter=self.separator, skipinitialspace=True)
         try:
             rows = list(reader)

@@ -1,6 +1,7 @@
 """MATLAB .mat files: each numeric matrix is a sheet, named by the cell arrays whose lengths fit."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,25 @@ def read(path: Path, settings: Read) -> list[Sheet]:
             limits.check_in_memory(sum(int(np.prod(shape)) for _name, shape, _kind in whosmat(file)), 1)
         except NotImplementedError:
             raise UserError(_("MATLAB's format 7.3 cannot be read. Save the file with `save -v7`.")) from None
-        content = {name: value for name, value in loadmat(file).items() if isinstance(value, np.ndarray)}
+        content = dict(_arrays(loadmat(file), ""))
     lists = {name: words for name, value in content.items() if (words := _words(value))}
-    matrices = {name: value for name, value in content.items() if value.ndim == 2 and value.dtype.kind in "fiu"}
+    matrices = {
+        name: v
+        for name, v in content.items()
+        if v.ndim == 2 and v.dtype.kind in "fiu" and (min(v.shape) > 1 or name == settings.sheet)
+    }
+    if not matrices:
+        raise UserError(_("The file holds no matrix of numbers. Save one, with a row for each sample."))
     return [_sheet(name, matrix, lists) for name, matrix in matrices.items()]
+
+
+def _arrays(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Also the fields of a struct, as "name.field"."""
+    for name, value in variables.items():
+        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:
+            yield from _arrays({field: value[field].item() for field in value.dtype.names}, f"{prefix}{name}.")
+        elif isinstance(value, np.ndarray):
+            yield prefix + name, value
 
 
 def _words(value: Any) -> list[str]:

@@ -41,7 +41,7 @@ def blocks(context: Context) -> Iterator[Block]:
     columns = [
         Column(_("Rule"), [terms.capital(terms.rule(rule)) for rule in fit.rules], numeric=False),
         Column(_("What it keeps"), [meanings[rule] for rule in fit.rules], numeric=False),
-        Column(_("Components"), [numbers.BLANK if k is None else str(k) for k in fit.rules.values()]),
+        Column(_("Number kept"), [numbers.BLANK if k is None else str(k) for k in fit.rules.values()]),
     ]
     note = _("A dash: the rule needs the samples, or on a large table is worked out only when `components` names it.")
     yield Table(_("What each rule would keep"), columns, note if None in fit.rules.values() else "")

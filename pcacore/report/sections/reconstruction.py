@@ -57,7 +57,7 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
     yield Text(paragraph(sentences))
     if len(shown) < len(model.variables):
         every = context.variable_rows(fit, components=1)
-        rebuilt_shares = fixed_columns(100 * model.rebuilt_share(1)[every, None], 2, [_("Share rebuilt") + " (%)"])
+        rebuilt_shares = fixed_columns(100 * model.rebuilt_share(1)[every, None], 2, [_("Share rebuilt (%)")])
         caption = _("The share of each variable's variance that PC1 rebuilds, {scaling}", scaling=scaling)
         yield Table(caption, [context.variable_column(every), *rebuilt_shares], context.showing(variables=every))
 

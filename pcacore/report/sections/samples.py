@@ -133,7 +133,7 @@ def _groups(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         levels, centroids = grouping.levels[:UNCUT_ROWS], grouping.centroids[:UNCUT_ROWS, :count]
         columns = [
             Column(name, [*levels, "η²"], numeric=False),
-            Column(_("Samples"), [*(f"{n:,}" for n in grouping.counts[:UNCUT_ROWS]), ""]),
+            Column(_("Number of samples"), [*(f"{n:,}" for n in grouping.counts[:UNCUT_ROWS]), ""]),
             *(
                 Column(column.heading, [*column.cells, f"{effect:.3f}"])
                 for column, effect in zip(
@@ -163,7 +163,7 @@ def _exclusion(context: Context, fit: Fit, effect: Exclusion) -> Iterator[Block]
     if effect.n:
         count = min(len(effect.angles), len(effect.percent), 6)
         measures = [
-            _("Samples"),
+            _("Number of samples"),
             _("Retained components"),
             *(_("Contribution of PC{i} (%)", i=i + 1) for i in range(count)),
         ]

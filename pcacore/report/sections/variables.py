@@ -151,7 +151,7 @@ def _rotation(context: Context, fit: Fit, rotation: Floats) -> Iterator[Block]:
         paragraph(answer.theme(context.results, n, theme) for n, theme in zip(names, fit.rotated_themes, strict=False))
     )
     columns = [
-        Column(_("Component"), names, numeric=False),
+        Column(_("Rotated component"), names, numeric=False),
         Column(_("Variance"), numbers.column(variances, 5)),
         *fixed_columns(
             np.column_stack([shares, shares.cumsum()]), 2, [_("Contribution (%)"), _("Cumulative contribution (%)")]

@@ -1,0 +1,28 @@
+"""What a run of numbers looks like."""
+
+import numpy as np
+
+from pcacore.arrays import Floats
+
+
+def is_monotonic(values: Floats) -> bool:
+    steps = np.diff(values)
+    return len(steps) > 0 and bool((steps > 0).all() or (steps < 0).all())
+
+
+def is_whole(values: Floats) -> bool:
+    return bool(np.all(values == np.round(values)))
+
+
+def are_years(values: Floats) -> bool:
+    return len(values) > 0 and is_whole(values) and bool(values.min() >= 1800 and values.max() <= 2100)
+
+
+def rounding(values: Floats) -> Floats:
+    """Half of the last digit that each column is written with."""
+    values = np.nan_to_num(values)
+    half: Floats = 1e-12 * np.abs(values).max(axis=0, initial=0)
+    for decimals in range(8, -1, -1):
+        exact = np.all(np.abs(np.round(values, decimals) - values) <= 1e-13 * np.abs(values), axis=0)
+        half = np.where(exact, 0.5 * 10.0**-decimals, half)
+    return half
