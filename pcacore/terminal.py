@@ -1,7 +1,13 @@
-"""Printing for people."""
+"""Text as it is laid out for people, in a terminal or a table."""
 
 import re
 import sys
+import unicodedata
+
+
+def text_width(text: str) -> int:
+    """In Latin characters, of which a Chinese one takes two."""
+    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
 def say(text: str, error: bool = False) -> None:

@@ -93,7 +93,7 @@ def factor_table(n, p, seed=0, factors=3):
 class Project:
     def __init__(self, folder):
         self.folder = folder
-        (folder / "config/analyses").mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
 
     def __truediv__(self, path):
         return self.folder / path
@@ -102,7 +102,7 @@ class Project:
         if table is not None:
             table.to_csv(self / f"{name}.csv")
         settings = {"data": f"{name}.csv"} | settings
-        (self / f"config/analyses/{name}.yaml").write_text(to_yaml(settings), encoding="utf-8")
+        files.write_whole(self / f"config/analyses/{name}.yaml", to_yaml(settings))
 
     def publish(self, name, table=None, **settings):
         """The rules' own functions, in this process: much quicker than starting Snakemake."""

@@ -16,8 +16,9 @@ head -c 1024 /dev/urandom > /run/munge/key
 chmod 400 /run/munge/key
 munged --force --key-file=/run/munge/key --log-file="$state/munge.log" --seed-file=/run/munge/seed
 
-export SLURM_CONF=$state/slurm.conf
-cat > "$SLURM_CONF" <<CONF
+# In the usual place, because Snakemake's plugin clears SLURM_CONF. The mount is private to this namespace.
+mount -t tmpfs tmpfs /etc/slurm
+cat > /etc/slurm/slurm.conf <<CONF
 ClusterName=test
 SlurmctldHost=node(127.0.0.2)
 SlurmUser=root

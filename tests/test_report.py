@@ -221,7 +221,7 @@ def test_the_word_file_is_editable_and_holds_the_whole_ranking(office):
     assert 211 in [len(table.rows) for table in word.tables]
     assert len(word.inline_shapes) == len(list(office.glob("figures/*.png")))
     xml = zipfile.ZipFile(office / "report.docx").read("word/document.xml").decode()
-    assert "w:insideH" not in xml and "w:insideV" not in xml and "<w:left " not in xml
+    assert "w:insideH" not in xml and "w:insideV" not in xml and "<w:left w:val" not in xml
 
 
 @pytest.mark.parametrize("name", ["report.docx", "tables.xlsx"])

@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 
+import numpy as np
 import pytest
 from helpers import DATA, ROOT, Project, factor_table, load_csv, load_json
 
-from pcacore import UserError, files
+from pcacore import UserError, files, progress
+from pcacore.matrix import Matrix
 from pcacore.pipeline import inputs, stages
 from pcacore.pipeline.workspace import STEPS
 
@@ -201,9 +203,17 @@ def test_all_tables_writes_the_large_ones_too(project):
 def test_options_change_only_their_own_lines(project):
     TABLE.rename(index={"S5": "+5"}).to_csv(project / "a.csv")
     before = "data: a.csv  # mine\nexport:\n  - xlsx\n\n# why\nexclude: {+5: TRUE}\ncomponents: 2\n"
-    (path := project / "config/analyses/a.yaml").write_text(before)
+    files.write_whole(path := project / "config/analyses/a.yaml", before)
     project.pcacore("run", "a.csv", "--export", "none")
     assert path.read_text() == (after := before.replace("export:\n  - xlsx\n", "") + 'export: ["none"]\n')
     assert "would change the model" in project.pcacore("run", path, "--model", "reports/a/v001", status=2)
     assert "a-2: published v001" in project.pcacore("run", "a.csv", "--model", "reports/a/latest")
     assert path.read_text() == after
+
+
+def test_a_long_step_shows_its_progress(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "INTERVAL_SECONDS", -1)
+    with progress.showing("a, eigen"):
+        for _ in range(2):
+            Matrix.of(np.ones((20_000, 50))).sum(lambda block, _span: block[0])
+    assert capsys.readouterr().err.splitlines()[1:3] == ["a, eigen: pass 1, 100%", "a, eigen: pass 2, 50%"]

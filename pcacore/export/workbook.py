@@ -9,6 +9,7 @@ import xlsxwriter
 from pcacore.errors import UserError
 from pcacore.export.tables import Table
 from pcacore.i18n import _
+from pcacore.terminal import text_width
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 _SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
@@ -30,8 +31,9 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
         bold = book.add_format({"bold": True, "bottom": 1})
         right = book.add_format({"bold": True, "bottom": 1, "align": "right"})
         front = book.add_worksheet("answer")
-        front.set_column(0, 0, 110, book.add_format({"text_wrap": True, "valign": "top"}))
+        front.set_column(0, 0, 80, book.add_format({"text_wrap": True, "valign": "top"}))
         for row, sentence in enumerate(answer):
+            front.set_row(row, 15 * (2 + text_width(sentence) // 70))
             front.write_string(row, 0, sentence)
         for table in tables:
             sheet = book.add_worksheet(_sheet_name(table.path))
@@ -39,9 +41,7 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
             first = table.frame(slice(0, min(200, table.height)))
             for index, (heading, column) in enumerate(zip(table.header, first, strict=True)):
                 numeric = column.dtype.is_numeric()
-                longest = max(
-                    [len(heading.encode("gb18030")), *(len(str(c).encode("gb18030")) for c in column if not numeric)]
-                )
+                longest = max([text_width(heading), *(text_width(str(cell)) for cell in column if not numeric)])
                 sheet.set_column(index, index, min(50, max(13, longest + 2)))
                 sheet.write_string(0, index, heading, right if numeric else bold)
             # Not `write`, which runs text in braces as an array formula whatever the options say.

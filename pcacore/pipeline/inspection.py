@@ -13,8 +13,8 @@ from pcacore.ingest import Source
 from pcacore.pipeline import inputs
 from pcacore.pipeline.launch import analyses_of
 from pcacore.pipeline.project import find_analyses
-from pcacore.report.blocks import text_width
 from pcacore.settings import Settings
+from pcacore.terminal import text_width
 from pcacore.wording import findings, reading
 from pcacore.wording.numbers import number
 

@@ -1,12 +1,12 @@
 """What a report is made of. Sections are data; each output format renders them in its own way."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pcacore.findings import Summary
+from pcacore.terminal import text_width
 
 PAGE_CHARACTERS = 116  # of table text across an A4 page
 LONGEST_TEXT_COLUMN = 24  # longer text wraps
@@ -46,11 +46,11 @@ class Table:
     def height(self) -> int:
         return len(self.columns[0].cells)
 
-    def panels(self) -> list[list[Column]]:
+    def panels(self, page: int = PAGE_CHARACTERS) -> list[list[Column]]:
         """The columns in as few runs as fit a page, evenly filled, each led by the first column."""
         widths = list(map(column_width, self.columns))
-        runs = list(self._runs(widths, PAGE_CHARACTERS))
-        for limit in range(PAGE_CHARACTERS, 0, -4) if runs[1:] else ():
+        runs = list(self._runs(widths, page))
+        for limit in range(page, 0, -4) if runs[1:] else ():
             if len(narrower := list(self._runs(widths, limit))) > len(runs):
                 break
             runs = narrower
@@ -94,11 +94,6 @@ class Report:
     summary: Summary
     lead_figure: Figure
     sections: list[Section]
-
-
-def text_width(text: str) -> int:
-    """In Latin characters, of which a Chinese one takes two."""
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
 def column_width(column: Column) -> int:

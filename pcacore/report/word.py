@@ -15,7 +15,7 @@ from pcacore.report.blocks import Block, Bullets, Column, Figure, Table, Text, c
 from pcacore.report.document import Document
 
 TEXT_WIDTH_TWIPS = 9638  # A4 less margins of 20 mm
-TWIPS_PER_CHARACTER = 100
+TWIPS_PER_CHARACTER = 95
 CELL_STYLE = "TableText"
 
 
@@ -98,7 +98,7 @@ def _add(word: Any, block: Block, figures: Path) -> None:
         case Table() if block.only_in != "html":
             caption = _paragraph(word, block.caption, "Caption")
             caption.alignment, caption.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-            panels = block.panels()
+            panels = block.panels(TEXT_WIDTH_TWIPS // TWIPS_PER_CHARACTER)
             for columns in panels:
                 _paragraph(word, block.note if columns is panels[-1] else "", "Note")._p.addprevious(
                     _table(block, columns)
@@ -114,7 +114,7 @@ def _add(word: Any, block: Block, figures: Path) -> None:
 
 def _table(table: Table, columns: list[Column]) -> Any:
     """Written as XML in one go: python-docx takes time in proportion to the table's size for each cell it sets."""
-    widths = [column_width(column) * (1 if column.numeric else 1.2) for column in columns]
+    widths = list(map(column_width, columns))
     unit = min(1.5 * TWIPS_PER_CHARACTER, TEXT_WIDTH_TWIPS / sum(widths))
     twips, marked = [int(width * unit) for width in widths], set(table.marked_rows)
 
@@ -143,6 +143,7 @@ def _table(table: Table, columns: list[Column]) -> Any:
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in twips)
     return parse_xml(
         f'<w:tbl {nsdecls("w")}><w:tblPr><w:tblW w:w="{sum(twips)}" w:type="dxa"/><w:jc w:val="center"/>'
-        f'<w:tblBorders>{rule("top", 12)}{rule("bottom", 12)}</w:tblBorders><w:tblLayout w:type="fixed"/></w:tblPr>'
+        f'<w:tblBorders>{rule("top", 12)}{rule("bottom", 12)}</w:tblBorders><w:tblLayout w:type="fixed"/>'
+        '<w:tblCellMar><w:left w:w="40" w:type="dxa"/><w:right w:w="40" w:type="dxa"/></w:tblCellMar></w:tblPr>'
         f"<w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
     )

@@ -21,6 +21,7 @@ from pcacore.arrays import Floats
 from pcacore.i18n import CHINESE
 from pcacore.report import blocks
 from pcacore.report.figures.fonts import chinese_font
+from pcacore.terminal import text_width
 
 # Okabe and Ito's colours, which stay distinct under every kind of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555")
@@ -109,7 +110,7 @@ class Studio:
 def short(name: str, most: int = 22) -> str:
     """A name on one line, with its middle cut out if it is long: names often differ only at the end."""
     name = " ".join(blocks.printable(name).split())
-    if (width := blocks.text_width(name)) <= most:
+    if (width := text_width(name)) <= most:
         return name
     kept = max(2, len(name) * (most - 1) // width)
     return f"{name[: kept - kept // 2]}…{name[-(kept // 2) :]}"

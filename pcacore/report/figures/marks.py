@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from pcacore.arrays import Floats
-from pcacore.report.blocks import text_width
 from pcacore.report.figures.canvas import BLUE, GREY, INK, short
+from pcacore.terminal import text_width
 
 MOST_POINTS = 5000
 ALL_LABELLED = 31

@@ -12,9 +12,9 @@ from pcacore.diagnostics.groups import Grouping, level_codes
 from pcacore.diagnostics.ranking import Ranking
 from pcacore.i18n import _
 from pcacore.model.model import EXTREME, OUTLIER
-from pcacore.report.blocks import text_width
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, GREY, ORANGE, PALETTE, Canvas, short
+from pcacore.terminal import text_width
 from pcacore.wording import terms
 from pcacore.wording.numbers import percent
 

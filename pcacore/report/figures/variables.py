@@ -8,9 +8,9 @@ from matplotlib.ticker import MaxNLocator
 from pcacore.analysis.results import Fit
 from pcacore.arrays import Floats, largest
 from pcacore.i18n import _
-from pcacore.report.blocks import text_width
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, GREY, PALETTE, Canvas, short
+from pcacore.terminal import text_width
 
 LINE_STYLES = ("-", "--", "-.", ":")
 MOST_CURVE_POINTS = 1200

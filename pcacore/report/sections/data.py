@@ -8,9 +8,10 @@ import numpy as np
 
 from pcacore.analysis.results import Results
 from pcacore.i18n import _, listing, paragraph
-from pcacore.report.blocks import Block, Column, Table, Text, text_width
+from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context, fixed_columns, number_columns
+from pcacore.terminal import text_width
 from pcacore.wording import numbers, reading, terms
 
 MOST_SPECTRA = 30

@@ -1,0 +1,78 @@
+"""Runs what the manual shows: `sh` and `python` blocks, and the files whose blocks carry a name."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import BIN, DATA, ROOT, need
+
+from pcacore.settings import Columns, LimitSettings, RankingSettings, Read, Settings
+
+PAGES = [ROOT / "README.md", ROOT / "README.zh.md", ROOT / "config/README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def follow(project, *pages):
+    need(shutil.which("bash") and shutil.which("ssh-keygen") and shutil.which("sha256sum"), "a POSIX shell's tools")
+    environment, output = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}, ""
+    for page in pages:
+        for kind, name, text in re.findall(
+            r"^```(\w+) ?(\S*)\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
+        ):
+            if name:
+                (project / name).write_text(text)
+            elif command := {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}.get(kind):
+                done = subprocess.run(
+                    [*command, text], cwd=project.folder, env=environment, capture_output=True, text=True
+                )
+                assert done.returncode == 0, text + done.stdout + done.stderr
+                output += done.stdout
+    return output
+
+
+def test_getting_started_then_audit_and_python(project):
+    output = follow(project, "docs/getting-started.md", "docs/audit.md", "docs/python.md")
+    assert "line1: published v002" in output and "a trusted signer" in output
+    assert re.search(r"([0-9a-f]{64})  reports/line1/v001/SHA256SUMS.*\1", output, re.DOTALL)
+
+
+def test_monitoring(project):
+    output = follow(project, "docs/monitoring.md")
+    assert "Sample B069 stands out most: moisture_pct" in output and "weeks: published v001" in output
+
+
+def test_the_workflow_page(project):
+    project.pcacore("init")
+    project.analysis("wine", data=str(DATA / "wine.csv"))
+    assert "wine: published v001" in follow(project, "docs/workflow.md")
+
+
+def test_the_chinese_readme(project):
+    follow(project, "README.zh.md")
+    page = (project / "reports/苯/v002/report.html").read_text()
+    for claim in ("PC1 = 0.6998 (苯 - 35) + 0.7144 (二甲苯 - 14)", "155.58761", "2.98382", "98.12"):
+        assert claim in page and claim in (ROOT / "README.zh.md").read_text()
+    for section in re.findall(
+        r"^\| (\S+) \|", (ROOT / "README.zh.md").read_text().split("报告章节")[1].split("##")[0], re.MULTILINE
+    ):
+        assert f"<h2>{section}</h2>" in page
+
+
+def test_every_setting_is_documented():
+    text = (ROOT / "docs/settings.md").read_text()
+    groups = {"read.": Read, "columns.": Columns, "limits.": LimitSettings, "ranking.": RankingSettings, "": Settings}
+    assert not [
+        key
+        for prefix, group in groups.items()
+        for key in group.model_fields
+        if not re.search(f"`{prefix}{key}[`.]", text)
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", page.read_text()):
+        assert (page.parent / target).exists()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
