@@ -8,7 +8,7 @@ import click
 
 from pcacore import __version__
 from pcacore.errors import UserError, VerificationError
-from pcacore.i18n import _, labelled, speaking
+from pcacore.i18n import _, speaking
 from pcacore.terminal import say
 
 FOLDER = click.Path(path_type=Path)
@@ -58,7 +58,7 @@ def init(folder: Path) -> None:
 
     for path, written in launch.init(folder):
         say(_("Wrote {file}", file=path.as_posix()) if written else _("Kept {file}", file=path.as_posix()))
-    say(_("In that folder, `snakemake --cores 4` or `pcacore run` makes the first report."))
+    say(_("In {folder}, `snakemake --cores 4` or `pcacore run` makes the first report.", folder=folder.resolve()))
 
 
 @command.command(help=_("Show how a file would be read, and the settings that change that."))
@@ -83,8 +83,7 @@ def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path
     failed = False
     for verdict in checks.verify(path, recompute, signers, inputs):
         failed |= bool(verdict.problems)
-        heading = labelled(verdict.subject.as_posix(), _("FAILED") if verdict.problems else _("OK"))
-        say("\n  ".join([heading, *verdict.problems, *verdict.notes]))
+        say(str(verdict))
     sys.exit(VerificationError.exit_status if failed else 0)
 
 

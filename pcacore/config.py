@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from pcacore.i18n import _, labelled, listing, paragraph, speaking
 from pcacore.settings import MODEL_KEYS, Settings
 
 Place = tuple[str | int, ...]
+FREE_TEXT = [("reason",), ("title",), ("exclude",)]
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,17 @@ def read_document(path: Path) -> Document:
         if isinstance(node, SequenceNode):
             return [convert(item, (*at, index)) for index, item in enumerate(node.value)]
         if not isinstance(node, MappingNode):
+            if (
+                at[:1] in FREE_TEXT
+                and not getattr(node, "style", None)
+                and re.match(r" +#\d", text[node.end_mark.index :])
+            ):
+                raise UserError(
+                    _(
+                        "line {line}: YAML takes what follows # for a comment. Put the text in quotes.",
+                        line=node.end_mark.line + 1,
+                    )
+                )
             return None if str(node.tag).endswith(":null") else node.value
         content = {}
         for key_node, value in node.value:
@@ -56,11 +69,12 @@ def read_document(path: Path) -> Document:
 
     with concerning(path.as_posix()):
         try:
-            root = YAML(typ="safe", pure=True).compose(path.read_bytes())
+            text = path.read_text(encoding="utf-8-sig")
+            root = YAML(typ="safe", pure=True).compose(text)
             content = convert(root, ()) if root else {}
         except OSError as error:
             raise UserError(_("The file cannot be opened: {cause}.", cause=error.strerror)) from None
-        except (YAMLError, RecursionError) as error:
+        except (YAMLError, UnicodeError, RecursionError) as error:
             raise UserError(_syntax_problem(error)) from None
         if not isinstance(content, dict):
             raise UserError(_("Expected settings such as `data: table.csv`, with a space after a plain colon."))
@@ -112,10 +126,10 @@ _NULL = "tag:yaml.org,2002:null"
 
 
 def _syntax_problem(error: Exception) -> str:
-    if mark := getattr(error, "problem_mark", None):
+    if mark := getattr(error, "context_mark", None) or getattr(error, "problem_mark", None):
         return _(
-            "line {line}: this is not valid YAML ({cause}). Check the indentation, and put text that holds "
-            "a colon or a backslash in single quotes.",
+            "line {line}: this is not valid YAML ({cause}). Check the indentation, write colons and commas as ASCII "
+            "with a space after them, and put text that holds a colon or a backslash in single quotes.",
             line=mark.line + 1,
             cause=getattr(error, "problem", ""),
         )
@@ -139,7 +153,14 @@ def _explain(errors: list[ErrorDetails], document: Document) -> str:
     place = next((lines[at[:end]] for end in range(len(at), 0, -1) if at[:end] in lines), document.name)
     key = ".".join(map(str, at))
     if error["type"] == "extra_forbidden":
-        nearest = suggestion(str(at[-1]), fields, cutoff=0)
+        within = [
+            name
+            for name, field in fields.items()
+            if any(at[-1] in m.model_fields for m in _models_in(field.annotation))
+        ]
+        nearest = (
+            _("It belongs under `{name}`.", name=within[0]) if within else suggestion(str(at[-1]), fields, cutoff=0)
+        )
         return labelled(place, paragraph([_("There is no setting `{key}`.", key=key), nearest]))
     if error["type"] == "missing":
         return labelled(place, _("The setting `{key}` is required. Add it.", key=key))

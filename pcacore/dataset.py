@@ -78,7 +78,7 @@ def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[in
     if absent := [name for name in wanted if _spelling(name) not in loose]:
         problem = _("`{setting}` needs {names}, which the table does not have.", setting=setting, names=listing(absent))
         offer = suggestion(absent[0], names[:5000]) or _("It has {names}.", names=listing(names))
-        raise UserError(paragraph([problem, offer]))
+        raise UserError(paragraph([problem, _("Separate names with ASCII commas.") if "，" in absent[0] else offer]))
     return [exact.get(name, loose[_spelling(name)]) for name in wanted]
 
 

@@ -16,7 +16,8 @@ R = TypeVar("R")
 BLOCK_CELLS = 500_000
 # Products of fewer rows than this run at the speed of memory, not of the processor.
 FEWEST_BLOCK_ROWS = 64
-MOST_BLOCK_CELLS = 8_000_000
+# The allocator reuses blocks up to this size; larger ones come from the system afresh, page by page.
+MOST_BLOCK_CELLS = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,9 @@ class Matrix:
     def read(self, span: slice = slice(None)) -> Floats:
         """A copy that the caller may overwrite."""
         start, stop, _ = span.indices(self.n)
-        if self.rows is None:
+        if self.rows is None and (self.columns is None or stop - start <= self.block_rows):
             return self._read_stored(start, stop)
-        wanted = self.rows[start:stop]
+        wanted = np.arange(start, stop) if self.rows is None else self.rows[start:stop]
         runs = np.split(wanted, np.flatnonzero(np.diff((wanted - wanted[:1]) // (2 * self.block_rows))) + 1)
         parts = [self._read_stored(run[0], run[-1] + 1).take(run - run[0], axis=0) for run in runs if len(run)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty((0, self.p))])

@@ -185,7 +185,13 @@ class Settings(Group):
     @classmethod
     def _with_reasons(cls, value: object) -> object:
         if not isinstance(value, dict) or not all(str(reason or "").strip() for reason in value.values()):
-            raise ValueError(_("Give each sample a reason, such as {example}.", example="{S17: Vial leaked}"))
+            raise ValueError(
+                _(
+                    "Give each sample a reason after an ASCII colon and a space, in quotes if it holds a "
+                    "comma: {example}.",
+                    example='{S17: "Leaked, run again"}',
+                )
+            )
         return value
 
     @field_validator("components", mode="before")

@@ -1,3 +1,5 @@
+import io
+
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -73,3 +75,8 @@ def test_mistakes_and_display():
         pcacore.analyze(WINE).project(WINE, scaling="center")
     shown = pcacore.analyze(WINE.rename(columns={"flavanoids": "<b>"}))._repr_html_()
     assert "66.5%" in shown and "&lt;b&gt;" in shown and len(shown) < 3000
+
+
+def test_a_frame_that_pandas_read_from_under_a_title():
+    frame = pd.read_csv(io.StringIO("Wines" + "," * 14 + "\n" + WINE.to_csv()))
+    assert_frame_equal(pcacore.analyze(frame).loadings, pcacore.analyze(WINE).loadings)

@@ -284,3 +284,14 @@ def test_claiming_other_software_excuses_no_missing_result(reports):
         "autoscale/scores.csv",
         "results.json",
     ]
+
+
+def test_a_reversed_sign_is_announced_and_an_excluded_sample_is_not_cleared(project):
+    rng = np.random.default_rng(0)
+    table = factor_table(30, 3) * 0 + rng.normal(size=(30, 1)) * [3, -2.9, 1] + 0.1 * rng.normal(size=(30, 3))
+    table.iloc[4, 2] = 20
+    project.publish("a", table, scaling="center", exclude={"S0": "spilt"})
+    version = project.publish("a", table * [1, 1.2, 1], scaling="center", exclude={"S4": "spilt"})
+    assert not load_json(version / "manifest.json")["changes"]["effect"]["flagged_no_longer"]["count"]
+    version = project.publish("a", table, scaling="center", exclude={"S4": "spilt"})
+    assert "The sign of PC1 is the reverse" in load_json(version / "manifest.json")["summary"]["warnings"][-1]

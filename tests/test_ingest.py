@@ -152,6 +152,7 @@ def test_cells_as_people_type_them(save):
     assert_allclose(dataset.values.read().T, [[12.5, 0, 0, 45, 0, 0.001], [1200.5, np.nan, -3, np.nan, np.nan, 7]])
     with pytest.raises(UserError, match=r"cell B3.*no limit to halve"):
         read(save(content), read={"below_limit": "half"})
+    assert read(save(content), read={"below_limit": "half"}, missing="half_minimum").values.read()[2, 0] == 0.01
     assert read(save("s,a,b\np,<0.02,1\nq,3,5\nr,2,2\n"), read={"below_limit": "half"}).values.read()[0, 0] == 0.01
 
 

@@ -182,3 +182,11 @@ def test_a_late_part_renames_no_sample(project):
         version = project.publish("weeks", data="wk*.csv", model="reports/fit")
     data = load_json(version / "manifest.json")["changes"]["data"]
     assert data["samples_added"]["first"] == ["wk2:1", "wk2:2", "wk2:3", "wk2:4"] and not data["cells"]
+
+
+def test_a_stated_unit_must_be_the_models(tmp_path):
+    for name, table, unit in (("good", GOOD, "mg/L"), ("new", NEW, "µg/L")):
+        header, _, body = table.to_csv().partition("\n")
+        (tmp_path / name).write_text(f"{header}\n,{unit}{',mg/L' * 7}\n{body}")
+    changed = found(judge(fit(tmp_path / "good"), tmp_path / "new"), "unit_changed")
+    assert changed.values == {"name": "m0_", "now": "µg/L", "usual": "mg/L"}

@@ -24,6 +24,9 @@ def load(tmp_path, monkeypatch):
     [
         ("data: x\nscalling: center", "a.yaml, line 2: .*`scalling`.*“scaling”"),
         ("data: x\nread:\n  shet: 1", "line 3: .*`read.shet`.*“sheet”"),
+        ("data: x\nbelow_limit: half", "belongs under `read`"),
+        ("data: x\nreason: Batch #3 again", "line 2: .*quotes"),
+        ("data: x\ntitle：水质\n", "line 2: .*ASCII"),
         ("dta: x", "line 1: .*“data”"),
         ("data: x\ntitle: a\ntitle: b", "line 3: `title` is given twice"),
         ("title: a", "`data` is required"),

@@ -61,6 +61,7 @@ class Decomposition:
             new_limits=Limits(),
             new_outlier_limits=Limits(),
             cloud=np.empty((0, 2)),
+            units={name: self.dataset.notes[name] for name in self.variables if name in self.dataset.notes},
             has_samples=self.table.values is not None,
         )
         if self.directions is None:

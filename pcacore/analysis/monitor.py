@@ -32,6 +32,10 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
     model, lead = models[0], fits[0].samples
     assert lead is not None
     findings = drift.unit_suspects(model, prepared.moments) + _alarms(dataset, prepared, model, lead)
+    for name, unit in [(name, unit) for name, unit in model.units.items() if dataset.notes.get(name, unit) != unit][
+        :MOST_NAMED
+    ]:
+        findings.append(warning("unit_changed", name=name, now=dataset.notes[name], usual=unit))
     if model.new_limits.q is None and len(off := np.flatnonzero(lead.q > NEGLIGIBLE_Q * model.total_variance)):
         names = prepared.selection.sample_names(dataset, off[:MOST_NAMED])
         findings.append(warning("unjudged_residuals", names=names, count=len(off)))
@@ -52,13 +56,12 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
 
 def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples) -> list[Finding]:
     """A warning when there is an outlier, or more alarms than chance gives one time in a hundred."""
-    limits = (model.new_limits.t2 is not None) + (model.new_limits.q is not None)
-    rate, n = 1 - (1 - model.alpha) ** limits, len(samples.status)
+    rate, n = model.new_limits.chance(model.alpha), len(samples.status)
     count, outliers = int(np.count_nonzero(samples.status)), int(np.count_nonzero(samples.status == OUTLIER))
     beyond_chance = bool(count and bdtrc(count - 1, n, rate) < 0.01)
     names = prepared.selection.sample_names(dataset, samples.flagged[:MOST_NAMED])
     values = {"names": names, "count": count, "outliers": outliers, "total": n, "expected": rate * n}
-    return [(warning if outliers or beyond_chance else info)("alarms", beyond_chance=beyond_chance, **values)]
+    return [(warning if outliers or beyond_chance else info)("alarms", **values)]
 
 
 def _second_opinion(dataset: Dataset, prepared: Prepared, lead: Samples, other: Fit) -> list[Finding]:

@@ -55,8 +55,7 @@ def _on_samples(dataset: Dataset, prepared: Prepared, fit: Fit, samples: Samples
     for status, make, code in ((OUTLIER, warning, "outliers"), (EXTREME, info, "extreme_samples")):
         if count := int(np.count_nonzero(samples.status == status)):
             rows = samples.flagged[samples.status[samples.flagged] == status][:MOST_NAMED]
-            limits = (samples.limits.t2 is not None) + (samples.limits.q is not None)
-            expected = 1 - (1 - fit.model.alpha) ** limits
+            expected = samples.limits.chance(fit.model.alpha)
             names = prepared.selection.sample_names(dataset, rows)
             findings.append(make(code, names=names, count=count, total=fit.model.n, expected=expected))
     for name, grouping in samples.groups.items():

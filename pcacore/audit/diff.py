@@ -17,7 +17,7 @@ from pcacore.export import csv
 from pcacore.findings import MOST_NAMED
 from pcacore.i18n import _
 from pcacore.matrix import Matrix
-from pcacore.model.model import angles
+from pcacore.model.model import angles, cosines
 
 MOST_CELLS_LISTED = 50
 MOST_CELLS_COUNTED = 5_000_000
@@ -151,7 +151,7 @@ def _statuses(version: Version, scaling: str) -> tuple[pl.Series, pl.Series]:
 def _effect(old: Version, new: Version) -> Effect:
     after = new.models[0]
     before = next((model for model in old.models if model.scaling == after.scaling), old.models[0])
-    (old_names, old_flagged), (_new_names, new_flagged) = _statuses(old, before.scaling), _statuses(new, after.scaling)
+    (old_names, old_flagged), (new_names, new_flagged) = _statuses(old, before.scaling), _statuses(new, after.scaling)
     shown = min(max(before.k, after.k, 2), MOST_NAMED)
     return Effect(
         scalings=(before.scaling, after.scaling),
@@ -159,7 +159,8 @@ def _effect(old: Version, new: Version) -> Effect:
         components=(before.k, after.k),
         eigenvalues=(before.eigenvalues[:shown].tolist(), after.eigenvalues[:shown].tolist()),
         angles=angles(before, after)[:shown],
+        reversed=[f"PC{index + 1}" for index in np.flatnonzero(cosines(before, after)[:shown] < -0.7)],
         flagged_now=_names(_absent(new_flagged, old_flagged)),
-        flagged_no_longer=_names(_absent(old_flagged, new_flagged)),
+        flagged_no_longer=_names(_absent(_absent(old_flagged, new_flagged), _absent(old_flagged, new_names))),
         added_and_flagged=_names(_absent(new_flagged, old_names)),
     )

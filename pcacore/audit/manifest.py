@@ -66,6 +66,7 @@ class Effect(Record):
     components: tuple[int, int]
     eigenvalues: tuple[list[float], list[float]]
     angles: list[float]
+    reversed: list[str]  # components that point the same way but for their sign
     flagged_now: Names
     flagged_no_longer: Names
     added_and_flagged: Names

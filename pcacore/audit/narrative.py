@@ -46,7 +46,9 @@ def with_history(summary: Summary, manifest: Manifest) -> Summary:
     damage = _("The previous version is damaged, so it was not compared with this one. `pcacore verify` says how.")
     return Summary(
         [news] * bool(news) + summary.answer,
-        summary.warnings + [damage] * ("damage" in manifest.causes),
+        summary.warnings
+        + [damage] * ("damage" in manifest.causes)
+        + (_reversals(manifest.changes.effect) if manifest.changes else []),
         summary.set_aside,
     )
 
@@ -132,6 +134,14 @@ def _data(data: DataChanges) -> Iterator[str]:
         yield _("No cell that both versions have has changed.")
 
 
+def _reversals(effect: Effect) -> list[str]:
+    text = _(
+        "The sign of {names} is the reverse of the earlier version's: high scores now mean what low ones did.",
+        names=listing(effect.reversed),
+    )
+    return [text] * bool(effect.reversed)
+
+
 def _effect(effect: Effect) -> Iterator[str]:
     lines = []
     if effect.scalings[0] != effect.scalings[1]:
@@ -148,6 +158,7 @@ def _effect(effect: Effect) -> Iterator[str]:
     if max(effect.angles, default=0) >= 0.005:
         turns = _(", ").join(f"PC{index} {angle:.2f}°" for index, angle in enumerate(effect.angles, 1))
         lines.append(_("Directions turned by: {turns}.", turns=turns))
+    lines += _reversals(effect)
     if effect.components[0] != effect.components[1]:
         lines.append(_("Retained components: {old} → {new}.", old=effect.components[0], new=effect.components[1]))
     if effect.flagged_now.count:

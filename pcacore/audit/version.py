@@ -63,9 +63,7 @@ class Version:
     def sources(self, offered: Sequence[Path] = ()) -> list[Source] | None:
         """The inputs, each known by its digest among the folder's files or those offered; None if one is absent."""
         sums = checksums.read(self.folder) or {}
-        at_hand = {
-            digest: self.folder / name for name, digest in sums.items() if name in set(files.listed(self.folder))
-        }
+        at_hand = {sums.get(name): self.folder / name for name in files.listed(self.folder)}
         at_hand |= {files.digest(path): path for path in offered}
         if any(given.sha256 not in at_hand for given in self.manifest.inputs):
             return None

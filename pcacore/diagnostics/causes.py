@@ -64,11 +64,19 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
 
     bands = peaks(weights[0], is_spectrum)
     if is_spectrum or not by_q or not bands:
+        expected = row[0] - residuals[0] * fit.scale if by_q else fit.mean
         clear = [band for band in bands if by_q or band is bands[0] or abs(z[band.peak]) > CLEARLY_OFF - 1]
-        return Explanation("q" if by_q else "t2", [cause(b, row[0, b.peak], fit.mean[b.peak]) for b in clear])
+        return Explanation("q" if by_q else "t2", [cause(b, row[0, b.peak], expected[b.peak]) for b in clear])
     # One wrong value drags the whole fit of its row. Take it out, and name another only if that is still off.
     causes: list[Cause] = []
-    band = bands[0]
+    band, heaviest = bands[0], int(largest(residuals[0] ** 2, 1)[0])
+    # Of two that are about equally far off, the one that makes up most of Q raised the alarm.
+    if (
+        row.shape[1] - fit.k > 1
+        and weights[0, heaviest] > 0.8 * weights.max()
+        and residuals[0, heaviest] ** 2 > (residuals**2).sum() / 2
+    ):
+        band = Band(heaviest, heaviest, heaviest)
     while len(causes) < min(MOST_CAUSES, max(1, row.shape[1] - fit.k - 1)):
         value, row[0, band.peak] = row[0, band.peak], np.nan
         causes.append(cause(band, value, (fit.scaled(row.copy()) * fit.scale + fit.mean)[0, band.peak]))

@@ -42,7 +42,7 @@ def find_drift(model: Model, scores: Floats) -> tuple[str, int, int, int, float]
 
 def unit_suspects(model: Model, new: Moments) -> list[Finding]:
     """Variables far off on the same side in every new sample."""
-    sd = np.sqrt(model.variances) * model.scale
+    sd = model.sd
     distance = np.where(new.count > 0, np.maximum(new.low - model.mean, model.mean - new.high) / sd, 0)
     if not (count := int((distance > FAR_OFF).sum())):
         return []

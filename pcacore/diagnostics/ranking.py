@@ -87,7 +87,7 @@ def _composite(fit: Subspace, directions: Floats, rotation: Floats | None) -> tu
     """The upturned loadings, each component's weight, and each scaled variable's net weight."""
     loadings, coefficients = fit.loadings[:, : fit.k], fit.eigenvectors[:, : fit.k]
     if rotation is not None:
-        loadings, coefficients = loadings @ rotation, coefficients / np.sqrt(fit.eigenvalues[: fit.k]) @ rotation
+        loadings, coefficients = loadings @ rotation, fit.coefficients[:, : fit.k] @ rotation
     up, variances = facing_up(loadings, directions), (loadings**2).sum(axis=0)
     weights = variances / variances.sum()
     return loadings * up, weights, coefficients @ (up * weights)

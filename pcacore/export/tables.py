@@ -73,11 +73,6 @@ def reconstruction(fit: Fit, rows: Floats, first_scores: Floats) -> tuple[Floats
     return fit.model.scaled(rows), np.outer(first_scores, fit.model.eigenvectors[:, 0])
 
 
-def score_coefficients(fit: Fit) -> Floats:
-    vectors = fit.model.eigenvectors
-    return vectors / np.sqrt(fit.model.eigenvalues[: vectors.shape[1]])
-
-
 def _of_arrays(path: str, header: list[str], *columns: Column) -> Table:
     return Table(path, header, len(columns[0]), lambda span: [column[span] for column in columns])
 
@@ -91,7 +86,7 @@ def _model_tables(fit: Fit, variables: pl.Series) -> Iterator[Table]:
         "eigenvectors": model.eigenvectors,
         "loadings": model.loadings,
         "contributions": 100 * model.eigenvectors**2,
-        "score_coefficients": score_coefficients(fit),
+        "score_coefficients": model.coefficients,
     }
     for name, values in by_variable.items():
         yield _of_arrays(f"{folder}/{name}", ["variable", *components(values.shape[1])], variables, values)
@@ -100,7 +95,7 @@ def _model_tables(fit: Fit, variables: pl.Series) -> Iterator[Table]:
         header = ["variable", *components(model.k, "RC")]
         for name, values in (
             ("rotated_loadings", model.loadings),
-            ("rotated_score_coefficients", score_coefficients(fit)),
+            ("rotated_score_coefficients", model.coefficients),
         ):
             yield _of_arrays(f"{folder}/{name}", header, variables, values[:, : model.k] @ fit.rotation)
 

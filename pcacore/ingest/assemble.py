@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Ints
 from pcacore.dataset import Dataset, Part
 from pcacore.errors import UserError, concerning
-from pcacore.findings import MOST_NAMED, SetAside, doubt, warning
+from pcacore.findings import SetAside, warning
 from pcacore.i18n import Language, _, language_of, listing, paragraph, speaking
 from pcacore.ingest import square
 from pcacore.ingest.body import Body, Wanted, surplus_cell
 from pcacore.ingest.cells import Sheet
-from pcacore.ingest.columns import Assignment, column_names, kept_apart
+from pcacore.ingest.columns import Assignment, column_names
 from pcacore.ingest.formats import read_sheets
 from pcacore.ingest.layout import no_numbers
 from pcacore.ingest.orientation import spectral_axis
@@ -24,6 +23,7 @@ from pcacore.ingest.roles import Roles
 from pcacore.ingest.rows import find_notes
 from pcacore.ingest.sheets import Table, choose_sheet, find_table
 from pcacore.ingest.summaries import find_summaries
+from pcacore.ingest.tidy import numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings import Settings
 
 
@@ -45,7 +45,7 @@ def read_dataset(
         numeric = np.array(roles.variables + roles.supplementary)
         text_columns = [index for index in labels if index is not None and index not in numeric]
         wanted = Wanted(names, numeric, len(roles.variables), text_columns)
-        body = Body.begin(settings.read, wanted.variables, folder)
+        body = Body.begin(settings, wanted.variables, folder)
         parts = [_add_part(body, sources[0], table, wanted)]
     set_aside = other_sheets + table.layout.set_aside + roles.set_aside
     for source in sources[1:]:
@@ -74,15 +74,15 @@ def read_dataset(
         findings=table.layout.doubts + roles.findings + [warning("repeated_columns", names=repeated)] * bool(repeated),
     )
     with speaking(language), concerning(sources[0].name):
-        dataset = _numbered(dataset, table, by_file=len(parts) > 1 or "*" in settings.data)
+        dataset = numbered(dataset, table, by_file=len(parts) > 1 or "*" in settings.data)
         summaries, unproven = find_summaries(dataset.values, body.sums, list(texts.values()))
-        dataset = _without_summaries(dataset, summaries, unproven, list(texts.values()), settings)
+        dataset = without_summaries(dataset, summaries, unproven, list(texts.values()), settings)
         if kind := settings.read.matrix:
             values = square.declared(dataset.values, kind)
             return replace(dataset, values=values, matrix_kind=kind, matrix_n=settings.read.n)
         if settings.read.samples_in is None and not model_variables:
             square.refuse_undeclared(dataset.values)
-        return _with_distinct_names(dataset if settings.columns.groups else _without_single_groups(dataset))
+        return with_distinct_names(dataset if settings.columns.groups else without_single_groups(dataset))
 
 
 @contextmanager
@@ -158,68 +158,3 @@ def _same_columns(part: Table, wanted: Wanted, first: Table, first_name: str) ->
 
 def _group(cells: pl.Series, labels: dict[float, str]) -> pl.Series:
     return cells.replace({f"{code:g}" if isinstance(code, float) else code: word for code, word in labels.items()})
-
-
-def _without_summaries(
-    dataset: Dataset, summaries: Ints, unproven: Ints, labels: list[pl.Series], settings: Settings
-) -> Dataset:
-    if not len(summaries) + len(unproven):
-        return dataset
-    lines = np.concatenate([part.sample_lines for part in dataset.parts])
-
-    def called(rows: Ints) -> list[str]:
-        return [next(filter(None, (names[int(row)] for names in labels)), str(lines[row] + 1)) for row in rows]
-
-    # What the user excludes by name, or declares a sample, is not guessed away.
-    declared = [*settings.exclude, *settings.read.keep_rows]
-    summaries, unproven = (rows[~np.isin(called(rows), declared)] for rows in (summaries, unproven))
-    keep = np.delete(np.arange(dataset.values.n), summaries)
-    ends = np.cumsum([len(part.sample_lines) for part in dataset.parts])
-    inside = summaries[(summaries > keep[0]) & (summaries < keep[-1])] if len(dataset.parts) == 1 else summaries[:0]
-    doubts = [doubt("summary_inside", names=called(inside))] * bool(len(inside))
-    doubts += [doubt("unproven_total_row", names=called(unproven))] * bool(len(unproven))
-    kept_lines = np.split(lines[keep], np.searchsorted(keep, ends[:-1]))
-    return replace(
-        dataset,
-        values=dataset.values.with_rows(keep),
-        samples=dataset.samples.gather(keep),
-        groups={name: levels.gather(keep) for name, levels in dataset.groups.items()},
-        supplementary={name: values[keep] for name, values in dataset.supplementary.items()},
-        parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
-        set_aside=dataset.set_aside + [SetAside("row", called(summaries), "summary")] * bool(len(summaries)),
-        findings=dataset.findings + doubts,
-    )
-
-
-def _without_single_groups(dataset: Dataset) -> Dataset:
-    """Only the whole table shows this: one that is sorted by group has a single one in its head."""
-    single = [name for name, cells in dataset.groups.items() if (cells == cells.first()).all()]
-    groups = {name: cells for name, cells in dataset.groups.items() if name not in single}
-    earlier = [
-        replace(a, names=[name for name in a.names if name not in single]) if a.code == "as_groups" else a
-        for a in dataset.set_aside
-    ]
-    set_aside = [aside for aside in [*earlier, SetAside("column", single, "constant")] if aside.names]
-    return replace(dataset, groups=groups, set_aside=set_aside)
-
-
-def _numbered(dataset: Dataset, table: Table, by_file: bool) -> Dataset:
-    """A sample without a name is called by its number; in parts, within its file, so that a new part renames none."""
-    if not (blank := dataset.samples == "").any():
-        return dataset
-    prefixes = [f"{Path(part.file).stem}:" * by_file for part in dataset.parts]
-    counts = [pl.int_range(len(part.sample_lines), eager=True) + table.sheet.first_number for part in dataset.parts]
-    numbers = pl.concat([prefix + count.cast(pl.String) for prefix, count in zip(prefixes, counts, strict=True)])
-    return replace(dataset, samples=numbers.zip_with(blank, dataset.samples))
-
-
-def _with_distinct_names(dataset: Dataset) -> Dataset:
-    names = dataset.samples
-    # Sorted hashes show at little cost that nothing is repeated, which is the usual case.
-    hashes = names.hash().to_numpy(writable=True)
-    hashes.sort()
-    if not (hashes[1:] == hashes[:-1]).any() or not (repeated := names.filter(names.is_duplicated())).len():
-        return dataset
-    repeated = repeated.unique(maintain_order=True)
-    finding = warning("repeated_samples", names=repeated.head(MOST_NAMED).to_list(), count=len(repeated))
-    return replace(dataset, samples=kept_apart(names), findings=[*dataset.findings, finding])

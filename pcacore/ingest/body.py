@@ -17,7 +17,7 @@ from pcacore.ingest.rows import find_notes
 from pcacore.ingest.sheets import Table
 from pcacore.matrix import MatrixWriter
 from pcacore.parallel import ordered_map
-from pcacore.settings import Read
+from pcacore.settings import Read, Settings
 
 # Squares of values outside this range would leave the range of a float.
 LARGEST = 1e75
@@ -36,6 +36,7 @@ class Wanted:
 @dataclass
 class Body:
     settings: Read
+    needs_limits: bool  # to halve, because nothing later will fill in a non-detect
     values: MatrixWriter
     sums: Floats
     below_limit: Ints
@@ -44,8 +45,15 @@ class Body:
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def begin(cls, settings: Read, variables: int, folder: Path | None) -> "Body":
-        return cls(settings, MatrixWriter(folder, "values", variables), np.zeros(variables), np.zeros(variables, int))
+    def begin(cls, settings: Settings, variables: int, folder: Path | None) -> "Body":
+        needs_limits = settings.read.below_limit == "half" and settings.missing != "half_minimum" and not settings.model
+        return cls(
+            settings.read,
+            needs_limits,
+            MatrixWriter(folder, "values", variables),
+            np.zeros(variables),
+            np.zeros(variables, int),
+        )
 
     def add_table(self, table: Table, wanted: Wanted) -> Ints:
         """Returns the line of each sample in its file."""
@@ -126,8 +134,8 @@ class Body:
                     where, _("Other cells of the column are stored as numbers, so its scale is unclear. Retype it.")
                 )
         numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
-        if self.settings.below_limit == "half" and len(where := np.argwhere(below & np.isnan(numbers))):
-            raise error(where, _("That gives no limit to halve. Use `missing: half_minimum` instead of `below_limit`."))
+        if self.needs_limits and len(where := np.argwhere(below & np.isnan(numbers))):
+            raise error(where, _("That gives no limit to halve. Add `missing: half_minimum` for such cells."))
         numbers[below] = {"missing": np.nan, "zero": 0.0, "half": numbers[below] / 2}[self.settings.below_limit]
         self.below_limit += below[:, : wanted.variables].sum(axis=0)
         return Block(numbers, [grid.column(index) for index in wanted.labels], grid.rows)

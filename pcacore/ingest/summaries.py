@@ -31,7 +31,7 @@ def find_summaries(values: Matrix, sums: Floats, labels: list[pl.Series]) -> tup
     named = np.flatnonzero(np.any([np.zeros(values.n, dtype=bool), *map(is_summary_name, labels)], axis=0))
     if len(named) > values.n / 2 + 5 or values.n - len(named) < 2:
         named = named[:0]
-    found = _block_sums(values.read()) if values.n <= MOST_SEARCHED_ROWS else named[:0]
+    found = _block_sums(values.read()) if values.n <= min(MOST_SEARCHED_ROWS, _affordable(values)) else named[:0]
     unproven = named[:0]
     if len(named):
         fits, sounds_like_sum = _fitting_their_names(values, sums, labels, named, found)
@@ -39,6 +39,11 @@ def find_summaries(values: Matrix, sums: Floats, labels: list[pl.Series]) -> tup
     rest = np.delete(np.arange(values.n), found)
     at_ends = _at_either_end(values.with_rows(rest), sums - np.nansum(values.take(found), axis=0))
     return np.union1d(found, rest[at_ends]), np.setdiff1d(unproven, rest[at_ends])
+
+
+def _affordable(values: Matrix) -> int:
+    """How many rows to read as evidence."""
+    return max(20, EVIDENCE_CELLS // values.stored_shape[1])
 
 
 def _chance(tolerance: Floats, spread: Floats) -> float:
@@ -91,7 +96,7 @@ def _fitting_their_names(
     rows, left_out = values.take(named), np.union1d(named, found)
     others = values.with_rows(np.delete(np.arange(values.n), left_out))
     statistics = _statistics(
-        others.thinned(EVIDENCE_CELLS // values.p).read(), sums - np.nansum(values.take(left_out), axis=0)
+        others.thinned(_affordable(values)).read(), sums - np.nansum(values.take(left_out), axis=0)
     )
     low, high = statistics[-2:]
 
@@ -119,9 +124,7 @@ def _at_either_end(values: Matrix, sums: Floats) -> Ints:
     n = values.n
     if n < 5:
         return np.array([], dtype=int)
-    sample = (
-        values.thinned(min(20_000, EVIDENCE_CELLS // values.p)).read() if n <= 20_000 else values.read(slice(1, 2001))
-    )
+    sample = values.read(slice(0, min(20_000, _affordable(values))))
     for rows in (*(np.arange(n - count, n) for count in (3, 2, 1) if n - count >= 4), np.array([0])):
         own, others = values.take(rows), np.delete(sample, rows, axis=0) if len(sample) == n else sample[1:-3]
         total, _mean, sd, *_rest = _statistics(others, sums - np.nansum(own, axis=0))

@@ -21,6 +21,10 @@ class Limits:
     t2: float | None = None
     q: float | None = None
 
+    def chance(self, alpha: float) -> float:
+        """The share of good samples beyond either limit."""
+        return 1 - (1 - alpha) ** ((self.t2 is not None) + (self.q is not None))
+
     def exceeded(self, t2: Floats, q: Floats) -> np.ndarray:
         return (t2 > (self.t2 or np.inf)) | (q > (self.q or np.inf))
 
@@ -47,6 +51,16 @@ class Subspace:
     @property
     def total_variance(self) -> float:
         return float(self.variances.sum())
+
+    @property
+    def sd(self) -> Floats:
+        """Of the variables before scaling."""
+        return np.sqrt(self.variances) * self.scale
+
+    @property
+    def coefficients(self) -> Floats:
+        """The weights that give scores of variance 1."""
+        return self.eigenvectors / np.sqrt(self.eigenvalues[: self.eigenvectors.shape[1]])
 
     @property
     def loadings(self) -> Floats:
@@ -109,23 +123,27 @@ class Model(Subspace):
     new_limits: Limits
     new_outlier_limits: Limits
     cloud: Floats  # some fitted samples' first two scores, to draw new samples against
+    units: dict[str, str]
     has_samples: bool = True
 
     @property
     def columns(self) -> Ints:
         """Where the model's variables stand among the transforms' inputs."""
-        position = {name: index for index, name in enumerate(self.transforms.inputs)}
-        return np.array([position[name] for name in self.variables])
+        return np.flatnonzero(np.isin(self.transforms.inputs, self.variables))
 
     def judge_new(self, t2: Floats, q: Floats) -> Ints:
         extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)
         return np.where(outlier, OUTLIER, extreme).astype(np.int8)
 
 
-def angles(first: Model, second: Model) -> list[float]:
-    """Degrees between like-numbered retained components, over the variables that both models have."""
+def cosines(first: Model, second: Model) -> Floats:
+    """Between like-numbered retained components, over the variables that both models have."""
     _, ours, theirs = np.intersect1d(first.variables, second.variables, return_indices=True)
-    count = min(max(first.k, second.k), first.eigenvectors.shape[1], second.eigenvectors.shape[1])
+    count = min(max(first.k, second.k), first.eigenvectors.shape[1], second.eigenvectors.shape[1]) * (len(ours) > 1)
     a, b = first.eigenvectors[ours, :count], second.eigenvectors[theirs, :count]
-    cosines = ratio(np.abs((a * b).sum(axis=0)), np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0))
-    return [float(angle) for angle in np.degrees(np.arccos(np.minimum(cosines, 1)))] if len(ours) > 1 else []
+    return ratio((a * b).sum(axis=0), np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0))
+
+
+def angles(first: Model, second: Model) -> list[float]:
+    """In degrees, whatever the signs."""
+    return [float(angle) for angle in np.degrees(np.arccos(np.minimum(np.abs(cosines(first, second)), 1)))]

@@ -45,6 +45,8 @@ def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], 
             _log(work, "unfinished")
     with suppress(OSError):
         write_index(store.REPORTS)
+    if len(outcomes) - len(failed) > 1:
+        say("\n" + _("All analyses: {path}", path=(store.REPORTS / "index.html").as_posix()))
     for work, failure in failed:
         with speaking(failure.language):
             say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)

@@ -11,7 +11,7 @@ from pcacore.config import quoted
 from pcacore.i18n import _, listing, speaking
 from pcacore.ingest import Source
 from pcacore.pipeline import inputs
-from pcacore.pipeline.launch import analyses_of
+from pcacore.pipeline.analysis_files import analyses_of
 from pcacore.pipeline.project import find_analyses
 from pcacore.settings import Settings
 from pcacore.terminal import text_width
@@ -43,6 +43,7 @@ def inspect(name: str) -> Iterator[str]:
         )
         head = values.read(slice(0, PREVIEW_ROWS))[:, :PREVIEW_COLUMNS]
         rows = [[dataset.id_column or "", *dataset.variables[:PREVIEW_COLUMNS]]]
+        rows += [["", *(dataset.notes.get(name, "") for name in rows[0][1:])]] * bool(dataset.notes)
         rows += [[dataset.samples[index], *(number(value, 6) for value in row)] for index, row in enumerate(head)]
         rows = [[" ".join(cell.split())[:16] for cell in row] for row in rows]
         widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]

@@ -1,13 +1,14 @@
 """`pcacore verify`: a version, an analysis's history, or all of reports/."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pcacore.audit import chain, checksums, log, signatures, store
 from pcacore.audit.manifest import read_manifest
 from pcacore.errors import UserError, VerificationError
-from pcacore.i18n import _, n_
+from pcacore.i18n import Language, _, labelled, language, n_, speaking
 
 
 @dataclass
@@ -17,25 +18,45 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     has_trusted_signature: bool = False
 
+    def __post_init__(self) -> None:
+        self._language = language()
+
+    def __str__(self) -> str:
+        with speaking(self._language):
+            heading = labelled(self.subject.as_posix(), _("FAILED") if self.problems else _("OK"))
+        return "\n  ".join([heading, *self.problems, *self.notes])
+
 
 def verify(path: Path, again: bool, signers: Path | None, inputs: Sequence[Path]) -> Iterator[Verdict]:
-    if path.name == store.LATEST or store.is_version(path):
-        verdicts = [_version(store.resolve(path), again, signers, inputs, alone=True)]
-        yield from verdicts
-    else:
-        analyses = [path] if _is_analysis(path) else sorted(filter(_is_analysis, path.glob("*/")))
-        if not analyses:
-            raise UserError(_("{path} holds no published version. Name a version, an analysis, or reports.", path=path))
-        verdicts = []
-        for analysis in analyses:
-            for folder in store.versions(analysis):
-                verdicts.append(_version(folder, again, signers, inputs, alone=False))
-                yield verdicts[-1]
-            count, problems = len(store.versions(analysis)), list(chain.problems(analysis))
-            note = n_("The history of {n} version is unbroken.", "The history of {n} versions is unbroken.", count)
-            yield Verdict(analysis, problems, [note] * (not problems))
-    if signers and not any(verdict.has_trusted_signature for verdict in verdicts):
+    alone = path.name == store.LATEST or store.is_version(path)
+    analyses = [path] if alone or _is_analysis(path) else sorted(filter(_is_analysis, path.glob("*/")))
+    if not analyses:
+        raise UserError(_("{path} holds no published version. Name a version, an analysis, or reports.", path=path))
+    trusted = False
+    for analysis in analyses:
+        folders = [store.resolve(path)] if alone else store.versions(analysis)
+        for folder in folders:
+            with speaking(_language_of(folder)):
+                verdict = _version(folder, again, signers, inputs, alone)
+            trusted |= verdict.has_trusted_signature
+            yield verdict
+        if not alone:
+            yield _history(analysis, folders)
+    if signers and not trusted:
         yield Verdict(path, [_("Nothing here is signed by anyone in {signers}.", signers=signers)])
+
+
+def _language_of(version: Path) -> Language | None:
+    with suppress(VerificationError):
+        return read_manifest(version).language
+    return None
+
+
+def _history(analysis: Path, folders: list[Path]) -> Verdict:
+    with speaking(_language_of(folders[-1]) if folders else None):
+        problems = list(chain.problems(analysis))
+        note = n_("The history of {n} version is unbroken.", "The history of {n} versions is unbroken.", len(folders))
+        return Verdict(analysis, problems, [note] * (not problems))
 
 
 def _is_analysis(folder: Path) -> bool:

@@ -118,8 +118,9 @@ class Workspace:
     def _keys(self) -> dict[str, str]:
         settings = self.analysis.settings
         written = settings.model_dump(mode="json")
-        # Two settings reach further back than their own step.
+        # Some settings reach further back than their own step.
         early = {
+            "ingest": settings.read.below_limit == "half" and settings.missing,
             "preprocess": settings.missing == "impute" and settings.components,
             "eigen": "all_tables" in settings.export,
         }

@@ -57,17 +57,25 @@ def handle_missing(
         return selection, survey.complete
     n, p, cells = selection.values.n, selection.values.p, int(survey.gaps.sum())
     worst = selection.variable_names(dataset, largest(survey.gaps, min(MOST_NAMED, len(columns))))
-    if policy != "half_minimum":
-        selection = selection.noting(*telling_gaps(dataset, selection, survey.observed))
+    telling = [] if policy == "half_minimum" else telling_gaps(dataset, selection, survey.observed)
+    selection = selection.noting(*telling)
     if policy == "auto" and min(len(rows) / n, len(columns) / p) <= 0.5:
         policy = "drop_samples" if len(rows) <= n / 2 else "drop_variables"
 
     if policy == "drop_samples":
         names = selection.sample_names(dataset, rows[:MOST_NAMED])
-        finding = warning("dropped_samples", names=names, count=len(rows), total=n, variables=worst, gappy=len(columns))
+        finding = warning(
+            "dropped_samples",
+            names=names,
+            count=len(rows),
+            total=n,
+            variables=worst,
+            gappy=len(columns),
+            at_random=not telling,
+        )
         return selection.without_rows(dataset, rows, "incomplete").noting(finding), survey.complete
     if policy == "drop_variables":
-        finding = warning("dropped_variables", names=worst, count=len(columns), total=p)
+        finding = warning("dropped_variables", names=worst, count=len(columns), total=p, at_random=not telling)
         moments = survey.observed.select(np.flatnonzero(survey.gaps == 0))
         return selection.without_columns(dataset, columns, "incomplete").noting(finding), moments
     if policy in ("impute", "half_minimum"):

@@ -45,7 +45,7 @@ def theme(results: Results, name: str, about: Theme) -> str:
 
 def why(results: Results, fit: Fit, explanation: Explanation) -> str:
     """The variables behind a flagged sample, with the values that show it."""
-    names, sd = results.variables, np.sqrt(fit.model.variances) * fit.model.scale
+    names, sd = results.variables, fit.model.sd
     parts = []
     for cause in explanation.causes[:2]:
         excess = cause.relative if explanation.by == "q" else cause.z
@@ -167,7 +167,8 @@ def _verdict(results: Results) -> list[str]:
 
 
 def _checks(results: Results) -> str:
-    return _("All {count} numerical checks pass.", count=len(results.outcome.checks))
+    count = len(results.outcome.checks)
+    return _("Both numerical checks pass.") if count == 2 else _("All {count} numerical checks pass.", count=count)
 
 
 def _bands(bands: list[Band], names: list[str]) -> str:

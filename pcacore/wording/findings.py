@@ -3,87 +3,22 @@
 from collections.abc import Callable
 from types import SimpleNamespace
 
-from pcacore.config import quoted
 from pcacore.findings import Finding
 from pcacore.i18n import _, listing, n_, paragraph
 from pcacore.wording import terms
+from pcacore.wording.doubts import DOUBTS
 from pcacore.wording.numbers import number, p_value, percent
 
 Values = SimpleNamespace
 
 
 def describe(finding: Finding) -> str:
-    return _SENTENCES[finding.code](Values(**finding.values))
+    text = _SENTENCES[finding.code](Values(**finding.values))
+    return paragraph([text, _("`missing: impute` fills the gaps instead.") if finding.values.get("at_random") else ""])
 
 
 def _names(v: Values) -> str:
     return listing(v.names, getattr(v, "count", None))
-
-
-def _doubt(v: Values) -> str:
-    if v.about == "year":
-        return _(
-            "{name} holds years but stands among the measurements, so it is analysed. "
-            "If it is only a label, add `{setting}`.",
-            name=v.name,
-            setting=f"columns: {{ignore: {quoted([v.name])}}}",
-        )
-    if v.about == "unproven_total":
-        return _(
-            "{name} is analysed, although its name suggests a total: it is not the sum of any run of columns. "
-            "To leave it out, add `{setting}`.",
-            name=v.name,
-            setting=f"columns: {{ignore: {quoted([v.name])}}}",
-        )
-    if v.about == "no_header":
-        return _(
-            "No header was found, so row {row} is analysed as a sample. If it names the variables, add `{header}`; "
-            "if it is a sample, `{none}`.",
-            row=v.row,
-            header=f"read: {{header_row: {v.row}}}",
-            none="read: {header_row: 0}",
-        )
-    if v.about == "short_header":
-        return _(
-            "The header is one cell short, as R writes it, so {name} is taken to head the second column. "
-            "If it is the last column that lacks a heading, give it one in the file.",
-            name=v.name,
-        )
-    if v.about == "counting":
-        return _(
-            "{name} goes up by one from row to row, so it is taken for a serial number. "
-            "If it is a measurement, list it in `columns.variables`.",
-            name=v.name,
-        )
-    if v.about == "quantities":
-        return _(
-            "{name} holds values such as “{example}”, which are text and are not analysed. "
-            "To analyse them, leave only the number in each cell.",
-            name=v.name,
-            example=v.example,
-        )
-    return {
-        "no_heading": _(
-            "Columns without a heading are analysed as {names}. Check that the headings stand over the right "
-            "columns, or leave these out with `columns.ignore`.",
-            names=_names(v),
-        ),
-        "several_totals": _(
-            "The table holds several totals ({names}), so some remaining columns may be parts of others. "
-            "Check them, and list the ones to analyse in `columns.variables`.",
-            names=_names(v),
-        ),
-        "summary_inside": _(
-            "A summary row ({names}) stands inside the table, so the rows above and below it may be different "
-            "tables. Choose the rows with `read.range` or `exclude`.",
-            names=_names(v),
-        ),
-        "unproven_total_row": _(
-            "The row {names} is analysed as a sample, because its values are not the total of the others. "
-            "If it is no sample, list it under `exclude`; if it is, under `read.keep_rows`.",
-            names=_names(v),
-        ),
-    }[v.about]
 
 
 def _not_at_random(v: Values) -> str:
@@ -96,7 +31,8 @@ def _not_at_random(v: Values) -> str:
         "They are not missing at random, so dropping or imputing them biases the result. "
         "If they stand for small amounts, use `missing: half_minimum`."
     )
-    return paragraph([cause, advice])
+    halve = _("Where the cells give the limit, as in <0.5, `{setting}` is closer.", setting="read: {below_limit: half}")
+    return paragraph([cause, advice, halve if v.pattern == "below_limit" else ""])
 
 
 def _filled(v: Values) -> str:
@@ -185,7 +121,7 @@ def _drift(v: Values) -> str:
 
 
 _SENTENCES: dict[str, Callable[[Values], str]] = {
-    "reading_in_doubt": _doubt,
+    "reading_in_doubt": lambda v: DOUBTS[v.about](v),
     "repeated_columns": lambda v: _(
         "Some column names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
     ),
@@ -193,16 +129,16 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         "Some sample names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
     ),
     "dropped_samples": lambda v: n_(
-        "{n} of {total:,} samples lacks values of {variables} and was dropped: {names}. `missing: impute` keeps it.",
-        "{n} of {total:,} samples lack values of {variables} and were dropped: {names}. `missing: impute` keeps them.",
+        "{n} of {total:,} samples lacks values of {variables} and was dropped: {names}.",
+        "{n} of {total:,} samples lack values of {variables} and were dropped: {names}.",
         v.count,
         total=v.total,
         variables=listing(v.variables, v.gappy, most=4),
         names=_names(v),
     ),
     "dropped_variables": lambda v: n_(
-        "{n} of {total:,} variables has missing values and was dropped: {names}. `missing: impute` keeps it.",
-        "{n} of {total:,} variables have missing values and were dropped: {names}. `missing: impute` keeps them.",
+        "{n} of {total:,} variables has missing values and was dropped: {names}.",
+        "{n} of {total:,} variables have missing values and were dropped: {names}.",
         v.count,
         total=v.total,
         names=listing(v.names, v.count, most=5),
@@ -299,6 +235,12 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
     "unjudged_residuals": lambda v: _(
         "The model has no Q limit, so it cannot judge what it leaves unexplained in {names}. Look at their Q yourself.",
         names=_names(v),
+    ),
+    "unit_changed": lambda v: _(
+        "{name} is given in “{now}”, but the model's was in “{usual}”. Nothing is converted.",
+        name=v.name,
+        now=v.now,
+        usual=v.usual,
     ),
     "drift": _drift,
     "unit_suspect": lambda v: _(

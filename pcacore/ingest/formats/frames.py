@@ -1,6 +1,7 @@
 """Parquet files, and the tables and arrays that Python callers hand over."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,7 +67,11 @@ def sheet_of_frame(frame: "pd.DataFrame") -> Sheet:
             texts = {named + index: text(part.iloc[:, index]) for index in map(int, np.flatnonzero(~numeric))}
             yield stored, ({0: text(part.index.to_flat_index())} if named else {}) | texts
 
-    return sheet_of_columns(names, batches(), "DataFrame", has_row_names=named, first_number=0)
+    # Under a title, pandas takes that for the header, and the real one is among the rows.
+    titled = sum(name.startswith("Unnamed: ") for name in names) > max(1, len(names) / 2)
+    shown = ["" if titled and name.startswith("Unnamed: ") else name for name in names]
+    sheet = sheet_of_columns(shown, batches(), "DataFrame", has_row_names=named, first_number=0)
+    return replace(sheet, header_row=None) if titled else sheet
 
 
 def _batch_rows(width: int) -> int:

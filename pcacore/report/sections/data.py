@@ -94,7 +94,7 @@ def _description(context: Context) -> Iterator[Block]:
     if results.is_monitoring:
         model = results.lead.model
         headings += [_("Model's mean"), _("Model's standard deviation")]
-        table = np.column_stack([table, model.mean[rows], (np.sqrt(model.variances) * model.scale)[rows]])
+        table = np.column_stack([table, model.mean[rows], model.sd[rows]])
     columns = [context.variable_column(rows), *number_columns(headings, table, 3, mixed=True)]
     if any(notes := [results.dataset.notes.get(name, "") for name in columns[0].cells]):
         columns.insert(1, Column(_("Unit or label"), notes, numeric=False))

@@ -103,19 +103,21 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         ),
         Column(_("Variable"), [terms.band(cause.band, results.variables) for cause in causes], numeric=False),
         Column(_("Value"), [numbers.number(cause.value, 6) for cause in causes]),
+        Column(_("Expected"), [numbers.beside(cause.expected, 10 * fit.model.sd[cause.band.peak]) for cause in causes]),
         Column("z", numbers.fixed([cause.z for cause in causes], 1)),
         Column(
             _("Residual"), [numbers.number(cause.residual if abs(cause.relative) > 1e-3 else 0, 3) for cause in causes]
         ),
         Column(_("Relative residual"), numbers.fixed([cause.relative for cause in causes], 1)),
     ]
+    expected = _("Expected: under Q, what the sample's other values suggest; under T², the mean.")
     total = int(np.count_nonzero(samples.status))
     note = _(
         "z: standard deviations from the mean. Residual: the value less what the components rebuild, in the "
         "variable's unit and relative to its usual residual."
     )
     showing = _("Showing {shown} of {total:,} samples.", shown=len(chosen), total=total) if len(chosen) < total else ""
-    yield Table(_("What makes each flagged sample unusual"), columns, paragraph([note, showing]))
+    yield Table(_("What makes each flagged sample unusual"), columns, paragraph([expected, note, showing]))
     if (axis := results.axis) is not None:
         relative = ratio(
             fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.usual_residual

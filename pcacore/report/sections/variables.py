@@ -7,7 +7,6 @@ import numpy as np
 
 from pcacore.analysis.results import Fit
 from pcacore.arrays import Floats, largest
-from pcacore.export.tables import score_coefficients
 from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
@@ -57,7 +56,7 @@ def blocks(context: Context) -> Iterator[Block]:
     yield Table(
         _("Each variable's contribution to each component (%)"), columns, note, context.csv("contributions", fit)
     )
-    columns = [names, *number_columns(terms.components(k), score_coefficients(fit)[rows, :k])]
+    columns = [names, *number_columns(terms.components(k), model.coefficients[rows, :k])]
     explained = _("These weights give scores of variance 1, as SPSS saves them.")
     yield Table(_("Score coefficients"), columns, paragraph([explained, note]), context.csv("score_coefficients", fit))
     yield from context.notes("nothing_to_rotate")
@@ -92,12 +91,12 @@ def equations(context: Context, fit: Fit) -> Iterator[Block]:
     in_full = p <= SPELT_OUT and model.has_samples
     every = p <= (ALL_EQUATIONS if fit is context.results.lead else SPELT_OUT)
     count = model.eigenvectors.shape[1] if every else min(model.k, MOST_COMPONENTS)
-    sd = np.sqrt(model.variances) * model.scale
+    sd = model.sd
 
     def part(index: int) -> str:
         name, mean = " ".join(model.variables[index].split()), model.mean[index]
         if not in_full:
-            return f"z({name})"
+            return f"{'c' if model.scaling == 'center' else 'z'}({name})"
         name = f"x[{name}]" if name.replace(".", "").isdigit() else name
         shift = numbers.beside(abs(mean), sd[index]) if abs(mean) > 1e-12 * sd[index] else "0"
         centred = f"({name} {'+' if mean < 0 and shift != '0' else '-'} {shift})"
@@ -109,7 +108,7 @@ def equations(context: Context, fit: Fit) -> Iterator[Block]:
         formula = linear_formula(f"PC{component + 1}", weights[shown], [part(index) for index in shown.tolist()])
         yield formula if p <= MOST_TERMS else replace(formula, text=f"{formula.text} + …")
     meaning = {
-        "center": _("z(x) is the variable x less its mean."),
+        "center": _("c(x) is the variable x less its mean."),
         "autoscale": _("z(x) is the variable x less its mean, divided by its standard deviation."),
         "pareto": _("z(x) is the variable x less its mean, divided by the square root of its standard deviation."),
     }[model.scaling]
@@ -161,7 +160,7 @@ def _rotation(context: Context, fit: Fit, rotation: Floats) -> Iterator[Block]:
     note = context.showing(variables=rows)
     columns = [context.variable_column(rows), *_loading_columns(fit, rotated[rows, :MOST_COMPONENTS], "RC")]
     yield Table(_("Rotated loadings (rotated component matrix)"), columns, note, context.csv("rotated_loadings", fit))
-    coefficients = (score_coefficients(fit)[rows, : model.k] @ rotation)[:, :MOST_COMPONENTS]
+    coefficients = (model.coefficients[rows, : model.k] @ rotation)[:, :MOST_COMPONENTS]
     columns = [context.variable_column(rows), *number_columns(names[:MOST_COMPONENTS], coefficients)]
     yield Table(_("Rotated score coefficients"), columns, note, context.csv("rotated_score_coefficients", fit))
     titles = [f"{name} ({numbers.percent(share)})" for name, share in zip(names[:4], shares, strict=False)]

@@ -1,0 +1,93 @@
+"""Whether a stored CSV or JSON file agrees with a recomputed one, and where it first does not."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pcacore.export import csv
+from pcacore.i18n import _
+
+# Another processor or library rounds differently: allow a share of each value, plus one of its column's largest.
+RELATIVE, OF_LARGEST = 1e-7, 1e-10
+WORDING = ("answer", "text", "reason")
+
+
+def first_difference(stored: Path, fresh: Path, with_wording: bool) -> str | None:
+    try:
+        if stored.suffix == ".csv":
+            return _csv_difference(stored, fresh)
+        old, new = (json.loads(path.read_bytes()) for path in (stored, fresh))
+        return next(_json_differences(old, new, "", with_wording), None)
+    except (ValueError, pl.exceptions.PolarsError):
+        return _("its layout")
+
+
+def _far(stored: Any, fresh: Any) -> Any:
+    allowed = RELATIVE * np.abs(fresh) + OF_LARGEST * np.nan_to_num(np.abs(fresh)).max(initial=0)
+    return ~((np.abs(stored - fresh) <= allowed) | (np.isnan(stored) & np.isnan(fresh)))
+
+
+def _csv_difference(stored: Path, fresh: Path) -> str | None:
+    if (header := csv.read_header(stored)) != csv.read_header(fresh):
+        return _("its header")
+    # A few columns at a time, so that a large table need not fit in memory as text.
+    step = max(1, int(len(header) * 100e6 / fresh.stat().st_size))
+    for start in range(0, len(header), step):
+        old, new = (
+            csv.scan_text(path).select(map(str, range(len(header))[start : start + step])).collect()
+            for path in (stored, fresh)
+        )
+        if old.height != new.height:
+            return _("its number of rows")
+        for was, now in zip(old, new, strict=True):
+            differs, numbers = was.ne_missing(now).to_numpy(), now.cast(pl.Float64, strict=False)
+            if was.name != "0" and numbers.null_count() == now.null_count():
+                # Names may look like numbers, but only measured numbers have a fraction or an exponent.
+                measured = now.str.contains(r"[.e]").fill_null(False).to_numpy()
+                differs = differs & (
+                    ~measured | _far(was.cast(pl.Float64, strict=False).to_numpy(), numbers.to_numpy())
+                )
+            for row in map(int, np.flatnonzero(differs)[:1]):
+                return _(
+                    "row {row}, {column}: {old} instead of {new}",
+                    row=row + 2,
+                    column=header[int(was.name)],
+                    old=was[row],
+                    new=now[row],
+                )
+    return None
+
+
+def _json_differences(stored: Any, fresh: Any, at: str, with_wording: bool) -> Iterator[str]:
+    if stored == fresh or (not with_wording and at.rpartition(".")[2] in WORDING):
+        return
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        if (
+            at.startswith("checks[")
+            and isinstance(stored.get("error"), int | float)
+            and 0 <= stored["error"] <= fresh["tolerance"]
+        ):
+            fresh = fresh | {"error": stored["error"]}
+        for key in {**stored, **fresh}:
+            yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), with_wording)
+    elif _is_measured(fresh) and _is_measured(stored) and np.shape(stored) == np.shape(fresh):
+        old, new = np.array(stored, dtype=np.float64), np.array(fresh, dtype=np.float64)
+        # An angle near zero is the arc cosine of a number near one, which keeps only half its digits.
+        far = _far(old, new) & (np.abs(old - new) > 1e-5 * at.endswith("angles")) | (np.isnan(old) != np.isnan(new))
+        for where in np.argwhere(np.atleast_1d(far))[:1]:
+            yield at + "".join(f"[{index}]" for index in where[: new.ndim])
+    elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
+        for index, (was, now) in enumerate(zip(stored, fresh, strict=True)):
+            yield from _json_differences(was, now, f"{at}[{index}]", with_wording)
+    else:
+        yield at
+
+
+def _is_measured(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(item is None or _is_measured(item) for item in value)
+    return isinstance(value, float)
