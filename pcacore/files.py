@@ -9,6 +9,8 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
+RELEASE_BYTES = 32 << 20
+
 
 def digest(path: Path) -> str:
     with path.open("rb") as file:
@@ -16,12 +18,16 @@ def digest(path: Path) -> str:
 
 
 def write_hashed(path: Path, pieces: Iterable[bytes | memoryview]) -> str:
-    digest = hashlib.sha256()
+    digest, released = hashlib.sha256(), 0
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         for piece in pieces:
             file.write(piece)
             digest.update(piece)
+            if file.tell() - released > RELEASE_BYTES and hasattr(os, "posix_fadvise"):
+                # Nothing reads it again soon: send it to the disk now, and leave the cache to the table.
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                released = file.tell()
     return digest.hexdigest()
 
 

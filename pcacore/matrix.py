@@ -16,8 +16,8 @@ R = TypeVar("R")
 BLOCK_CELLS = 500_000
 # Products of fewer rows than this run at the speed of memory, not of the processor.
 FEWEST_BLOCK_ROWS = 64
-# The allocator reuses blocks up to this size; larger ones come from the system afresh, page by page.
-MOST_BLOCK_CELLS = 3_000_000
+LONG_ROW = 2000  # cells; rows this long are cheaper to read one by one than to skip over
+MOST_BLOCK_CELLS = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Matrix:
             return self._read_stored(start, stop)
         wanted = np.arange(start, stop) if self.rows is None else self.rows[start:stop]
         runs = np.split(wanted, np.flatnonzero(np.diff((wanted - wanted[:1]) // (2 * self.block_rows))) + 1)
-        parts = [self._read_stored(run[0], run[-1] + 1).take(run - run[0], axis=0) for run in runs if len(run)]
+        parts = [self._read_run(run) for run in runs if len(run)]
         return parts[0] if len(parts) == 1 else np.concatenate(parts or [np.empty((0, self.p))])
 
     def take(self, rows: Ints) -> Floats:
@@ -89,6 +89,14 @@ class Matrix:
         for part in parts:
             total += part
         return total
+
+    def _read_run(self, rows: Ints) -> Floats:
+        start, stop = rows[0], rows[-1] + 1
+        if stop - start == len(rows):
+            return self._read_stored(start, stop)
+        if self.stored_shape[1] > LONG_ROW and stop - start > 2 * len(rows):
+            return np.concatenate([self._read_stored(row, row + 1) for row in rows])
+        return np.asarray(self._read_stored(start, stop).take(rows - start, axis=0))
 
     def _read_stored(self, start: int, stop: int) -> Floats:
         if isinstance(self.stored, Path):

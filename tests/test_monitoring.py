@@ -190,3 +190,10 @@ def test_a_stated_unit_must_be_the_models(tmp_path):
         (tmp_path / name).write_text(f"{header}\n,{unit}{',mg/L' * 7}\n{body}")
     changed = found(judge(fit(tmp_path / "good"), tmp_path / "new"), "unit_changed")
     assert changed.values == {"name": "m0_", "now": "µg/L", "usual": "mg/L"}
+
+
+@pytest.mark.parametrize("shape", [(40_000, 30), (400, 3000), (60, 20_000)])
+def test_a_large_models_q_limit_suits_new_samples(shape):
+    table = factor_table(shape[0] + 400, shape[1])
+    model = fit(table[400:], scaling="autoscale", components=3).lead.model
+    assert 0.015 <= (model.project(table[:400].to_numpy(copy=True)).q > model.new_limits.q).mean() <= 0.1

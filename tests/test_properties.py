@@ -87,6 +87,7 @@ def test_a_matrix_on_disk_reads_like_an_array(tmp_path_factory, n, p, random):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matrix, "BLOCK_CELLS", 12)
         patch.setattr(matrix, "FEWEST_BLOCK_ROWS", 1)
+        patch.setattr(matrix, "LONG_ROW", 2)
         view = writer.finish().with_rows(np.sort(rows)).with_columns(columns)
         assert np.array_equal(np.vstack(list(view.map(lambda block, _: block))), values[np.sort(rows)][:, columns])
         assert np.array_equal(writer.finish().take(rows), values[rows])
@@ -166,3 +167,10 @@ def test_a_faint_variable_beside_a_huge_one_keeps_its_true_loading():
     lead = fit(table, scaling="center").lead
     expected = table.corrwith(pd.Series(lead.samples.scores.read()[:, 0], table.index)) ** 2
     assert_allclose(lead.model.rebuilt_share(1), expected, rtol=1e-9)
+
+
+@quick
+@given(tables)
+def test_a_split_table_has_the_moments_of_its_rows(table):
+    rest, _held = CentredTable.of(Matrix.of(table.to_numpy())).split(len(table) - 1)
+    assert_allclose([rest.mean, rest.sd], [table[:-1].mean(), table[:-1].std()], rtol=1e-8)

@@ -14,6 +14,7 @@ from pcacore.settings import Scaling
 OUTLIER_ALPHA = 0.001
 FEWEST_FOR_Q = 6
 FOLDS = 10
+FEWEST_FOR_ONE_FOLD = 100  # a tenth of fewer rows is too few to fit a limit to
 HELD_OUT_CELLS = 2_000_000
 
 
@@ -42,7 +43,7 @@ def q_jackson_mudholkar(discarded: Floats, alpha: float) -> float:
 
 def held_out_q(table: CentredTable, scaling: Scaling, fit: Subspace, spectrum: Spectrum) -> Floats:
     """Q of rows under a fit without them. A fit hugs its own rows, so theirs would set the limit too low."""
-    if not table.is_ordinary:
+    if not table.is_ordinary and table.n >= FEWEST_FOR_ONE_FOLD:
         return _one_fold(table, scaling, fit, spectrum)
     rows = table.dense
     folds = np.array_split(np.arange(table.n), min(FOLDS, table.n))
@@ -54,8 +55,7 @@ def held_out_q(table: CentredTable, scaling: Scaling, fit: Subspace, spectrum: S
 def _one_fold(table: CentredTable, scaling: Scaling, fit: Subspace, spectrum: Spectrum) -> Floats:
     """The last tenth is held out. Beyond twenty rows a variable, more rows would hardly change the fit."""
     rows = table.rows.thinned(max(20 * table.p, HELD_OUT_CELLS // table.p))
-    cut = rows.n - max(2, rows.n // FOLDS)
-    rest = CentredTable.of(rows.with_rows(np.arange(cut)))
+    rest, held = (table if rows.n == table.n else CentredTable.of(rows)).split(rows.n - rows.n // FOLDS)
     scale, vectors, k = scale_for(scaling, rest.sd), fit.eigenvectors[:, : fit.k], fit.k
     following = spectrum.eigenvalues[k] if k < len(spectrum.eigenvalues) else spectrum.following or 0.0
     # From the full fit, each power step sheds the held-out rows' influence by the ratio of these eigenvalues.
@@ -63,5 +63,4 @@ def _one_fold(table: CentredTable, scaling: Scaling, fit: Subspace, spectrum: Sp
     for _ in range(int(np.clip(np.ceil(np.log(0.1) / np.log(gap)), 1, 6))):
         vectors = np.linalg.qr(rest.times_covariance(vectors, scale))[0]
     refitted = Subspace(rest.mean, scale, (rest.sd / scale) ** 2, fit.eigenvalues, vectors, k)
-    held = rows.with_rows(np.arange(cut, rows.n))
     return np.concatenate(list(held.map(lambda block, _: refitted.project(block).q)))

@@ -52,6 +52,15 @@ class CentredTable:
         """Small enough for the SVD, and for the methods that fit many times over."""
         return self.values is not None and is_ordinary(self.n, self.p)
 
+    def split(self, cut: int) -> tuple["CentredTable", Matrix]:
+        """The rows before the cut about their own means, and the others. Only the others are read."""
+        held = self.rows.with_rows(np.arange(cut, self.n))
+        theirs, total = Moments.of(held), self.sd**2 * (self.n - 1)
+        shift = (self.mean - theirs.mean) * held.n / cut
+        squares = total - theirs.squares - shift**2 * cut * self.n / held.n
+        sd = np.sqrt(np.where(squares > 1e-10 * total, squares, 0) / (cut - 1))
+        return CentredTable(self.rows.with_rows(np.arange(cut)), cut, self.mean + shift, sd), held
+
     def centre(self, block: Floats) -> Floats:
         block -= self.mean
         return block

@@ -1,8 +1,6 @@
 """One function for each rule: load what came before, make one call, save and seal."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from pcacore import files
@@ -18,8 +16,6 @@ from pcacore.pipeline import inputs, stash
 from pcacore.pipeline.publish import publish_version
 from pcacore.pipeline.workspace import Workspace
 from pcacore.preprocess import Prepared
-
-WORTH_FLUSHING_BYTES = 32 << 20
 
 
 def ingest(work: Workspace) -> None:
@@ -37,7 +33,6 @@ def ingest(work: Workspace) -> None:
 
     with inputs.unchanged(sources.values()), ThreadPoolExecutor(1) as beside:
         archived = beside.map(archive, sources)
-        beside.submit(_flush_soon, copies)
         stash.save(_steps(work).ingest([Source(name, path) for name, path in sources.items()], folder), folder)
     work.seal("ingest", origins=origins, inputs=list(archived), copies=files.stamps(copies), model=model)
 
@@ -55,8 +50,7 @@ def eigen(work: Workspace) -> None:
 
 
 def export(work: Workspace) -> None:
-    digests = write_exports(_results(work), folder := work.begin("export"))
-    _flush_soon(folder)
+    digests = write_exports(_results(work), work.begin("export"))
     work.seal("export", digests=digests)
 
 
@@ -93,15 +87,3 @@ def _load(work: Workspace, step: str, kind: type[stash.T]) -> stash.T:
 def _results(work: Workspace) -> Results:
     parts = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared), _load(work, "eigen", Outcome)
     return _steps(work).results(*parts)
-
-
-def _flush_soon(folder: Path) -> None:
-    """Publishing waits until every file is on the disk; large ones can be on their way meanwhile."""
-
-    def flush(paths: list[Path]) -> None:
-        with suppress(OSError):
-            for path in paths:
-                files.flush(path)
-
-    if large := [folder / name for name, (size, *_) in files.stamps(folder).items() if size > WORTH_FLUSHING_BYTES]:
-        threading.Thread(target=flush, args=(large,), daemon=True).start()
