@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from pcacore.arrays import Floats, Ints
 from pcacore.errors import UserError
@@ -60,8 +61,8 @@ def rank(model: Model, rows: Floats, directions: Floats, rotation: Floats | None
     score = model.scaled(rows.copy()) @ net
 
     def resample(draw: int) -> tuple[Ints, np.ndarray]:
-        picked = order[np.random.default_rng([seed, draw]).integers(len(rows), size=len(rows))]
-        fit = refit(rows[picked], model.scaling, model.k)
+        picked = np.random.default_rng([seed, draw]).integers(len(rows), size=len(rows))
+        fit = refit(by_score.repeat(np.bincount(picked, minlength=len(rows)), axis=0), model.scaling, model.k)
         if not fit.k:
             return _ranks(score), np.zeros(model.k, dtype=bool)
         turn = None if rotation is None else varimax(fit.loadings, tolerance=1e-4)
@@ -71,7 +72,8 @@ def rank(model: Model, rows: Floats, directions: Floats, rotation: Floats | None
         flipped = likeness[np.arange(model.k), np.abs(likeness).argmax(axis=1)] < 0
         return _ranks(centred @ (their_net / fit.scale)), flipped
 
-    order, centred = np.argsort(score, kind="stable"), rows - model.mean
+    # Drawn from the rows in order of score, so that the order of the file changes nothing.
+    by_score, centred = rows[np.argsort(score, kind="stable")], rows - model.mean
     ranks, flipped = np.empty((RESAMPLES, len(rows)), np.int32), np.empty((RESAMPLES, model.k), dtype=bool)
     for draw, result in enumerate((ordered_map if rows.size > 20_000 else map)(resample, range(RESAMPLES))):
         ranks[draw], flipped[draw] = result
@@ -96,9 +98,7 @@ def _composite(fit: Subspace, directions: Floats, rotation: Floats | None) -> tu
 def _ranks(score: Floats) -> Ints:
     """1 for the highest. Equal scores share the better rank."""
     falling = -np.round(score / (np.abs(score).max() or 1), 12)
-    order, ranks = np.argsort(falling), np.empty(len(score), dtype=np.int32)
-    ranks[order] = np.searchsorted(falling[order], falling[order]) + 1
-    return ranks
+    return pl.Series(falling).rank("min").cast(pl.Int32).to_numpy()
 
 
 def _doubts(model: Model, benefit: Floats, flips: Floats, rotation: Floats | None) -> list[Finding]:

@@ -11,8 +11,10 @@ from pcacore.settings import Scaling
 
 def refit(rows: Floats, scaling: Scaling, k: int, spread: Floats | None = None) -> Subspace:
     """Means and scales are fitted afresh too, unless a spread to scale by is given."""
-    moments = Moments.of_block(rows.copy())
+    moments = Moments.of_block(z := rows.copy())
     sd = np.where(moments.constant, 0, moments.sd)
     scale = scale_for(scaling, sd if spread is None else spread)
-    eigenvalues, vectors = leading((rows - moments.mean) / scale, k)
+    np.subtract(rows, moments.mean, out=z)
+    z /= scale
+    eigenvalues, vectors = leading(z, k)
     return Subspace(moments.mean, scale, (sd / scale) ** 2, eigenvalues, vectors, len(eigenvalues))
