@@ -260,6 +260,11 @@ def test_a_reading_that_may_be_wrong_says_so(save, content, about):
     assert [finding.values["about"] for finding in read(save(content)).findings] == [about]
 
 
+def test_a_dilution_series_has_no_subtotal():
+    table = pd.DataFrame(np.outer(range(1, 13), [1.2345, 0.7071, 3.1416, 2.2222]), SMALL.index, SMALL.columns)
+    same(read(table), table)
+
+
 def test_a_sample_that_only_sounds_like_a_summary_stays(save):
     dataset = read(save(CSV.replace("S3,", "Total,").replace("S5,", "Max,")))
     assert dataset.values.n == 12 and dataset.findings[0].values == {"about": "unproven_total_row", "names": ["Total"]}

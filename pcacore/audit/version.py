@@ -30,7 +30,7 @@ class Version:
     @classmethod
     def verified(cls, path: Path) -> Self:
         folder = store.resolve(path)
-        require_intact(folder)
+        require_intact(folder, _("Restore it from a backup."))
         return cls(folder, read_manifest(folder))
 
     @property
@@ -70,10 +70,10 @@ class Version:
         return [Source(given.name, at_hand[given.sha256]) for given in self.manifest.inputs]
 
 
-def require_intact(folder: Path) -> None:
+def require_intact(folder: Path, remedy: str) -> None:
     if found := checksums.problems(folder):
         problem = _("{folder} is damaged.", folder=folder.as_posix())
-        raise VerificationError(paragraph([problem, *found[:5], _("Restore it from a backup.")]))
+        raise VerificationError(paragraph([problem, *found[:5], remedy]))
 
 
 def read_models(folder: Path) -> list[Model]:

@@ -31,12 +31,13 @@ def find_summaries(values: Matrix, sums: Floats, labels: list[pl.Series]) -> tup
     named = np.flatnonzero(np.any([np.zeros(values.n, dtype=bool), *map(is_summary_name, labels)], axis=0))
     if len(named) > values.n / 2 + 5 or values.n - len(named) < 2:
         named = named[:0]
-    found = _block_sums(values.read()) if values.n <= min(MOST_SEARCHED_ROWS, _affordable(values)) else named[:0]
+    searched = values.n <= min(MOST_SEARCHED_ROWS, _affordable(values))
+    found = _block_sums(values.read(), named) if searched else named[:0]
     unproven = named[:0]
     if len(named):
         fits, sounds_like_sum = _fitting_their_names(values, sums, labels, named, found)
         found, unproven = np.union1d(found, named[fits]), named[~fits & sounds_like_sum]
-    rest = np.delete(np.arange(values.n), found)
+    rest = np.delete(np.arange(values.n), found) if len(found) else np.arange(values.n)
     at_ends = _at_either_end(values.with_rows(rest), sums - np.nansum(values.take(found), axis=0))
     return np.union1d(found, rest[at_ends]), np.setdiff1d(unproven, rest[at_ends])
 
@@ -51,11 +52,12 @@ def _chance(tolerance: Floats, spread: Floats) -> float:
     return float(np.log10(np.clip(np.where(spread > 0, ratio(2 * tolerance, spread), 1), 1e-9, 1)).sum())
 
 
-def _block_sums(values: Floats) -> Ints:
+def _block_sums(values: Floats, named: Ints) -> Ints:
     """Rows that equal the sum of the rows just above or just below them."""
     values = np.nan_to_num(values)
     n, half, spread = len(values), rounding(values), values.std(axis=0) if len(values) else np.zeros(values.shape[1])
     running, found = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)]), []
+    covered = np.isin(np.arange(n), named)
     key = int(np.argmax(ratio(spread, half)))
     for row in range(n if n >= 5 and _chance(half, spread) < UNLIKELY - 2 * np.log10(n) else 0):
         edges = np.arange(n + 1)
@@ -69,8 +71,10 @@ def _block_sums(values: Floats) -> Ints:
             agrees = (np.abs(block.sum(axis=0) - values[row]) <= tolerance).all()
             if agrees and _chance(tolerance, scatter) < UNLIKELY - 2 * np.log10(n):
                 found.append(row)
+                covered[min(edge, row) : max(edge, row + 1)] = True
                 break
-    return np.array(found, dtype=int)
+    # In a dilution series the third standard is the sum of the first two. Real subtotals account for the whole table.
+    return np.array(found, dtype=int) if covered.mean() > 0.9 else np.intersect1d(found, named).astype(int)
 
 
 def _statistics(sample: Floats, total: Floats) -> list[Floats]:
@@ -124,18 +128,19 @@ def _at_either_end(values: Matrix, sums: Floats) -> Ints:
     n = values.n
     if n < 5:
         return np.array([], dtype=int)
-    sample = values.read(slice(0, min(20_000, _affordable(values))))
+    sample = values.read(slice(0, min(MOST_SEARCHED_ROWS, _affordable(values))))
     for rows in (*(np.arange(n - count, n) for count in (3, 2, 1) if n - count >= 4), np.array([0])):
         own, others = values.take(rows), np.delete(sample, rows, axis=0) if len(sample) == n else sample[1:-3]
-        total, _mean, sd, *_rest = _statistics(others, sums - np.nansum(own, axis=0))
+        total, sd = (
+            sums - np.nansum(own, axis=0),
+            np.ma.filled(np.ma.masked_invalid(others).std(axis=0, ddof=1), np.nan),
+        )
+        half = rounding(others)
         # The centre point of a designed experiment is a mean too, and so, by chance, is a row of coarse values.
         varied = min(len(np.unique(column)) for column in others.T[:20]) > 5
-        of_sum = rounding(others) * np.sqrt(n)
+        of_sum = half * np.sqrt(n)
         targets = [(total, of_sum)] + [(total / (n - len(rows)), 0 * sd), (sd, 0 * sd)] * varied
-        if all(
-            any(_is(row, value, slack, sd, np.maximum(rounding(others), 0.005)) for value, slack in targets)
-            for row in own
-        ):
+        if all(any(_is(row, value, slack, sd, np.maximum(half, 0.005)) for value, slack in targets) for row in own):
             return rows
     return np.array([], dtype=int)
 

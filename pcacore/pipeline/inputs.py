@@ -49,7 +49,7 @@ def archive(source: Path, target: Path | None) -> str:
     if target is None:
         return files.digest(source)
     with source.open("rb") as file:
-        return files.write_hashed(target, iter(lambda: file.read(1 << 20), b""))
+        return files.write_hashed(target, iter(lambda: file.read(4 << 20), b""))
 
 
 @contextmanager

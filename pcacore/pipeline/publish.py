@@ -6,13 +6,13 @@ from pathlib import Path
 from pcacore import files
 from pcacore.audit import checksums, log, narrative, store
 from pcacore.audit.diff import compare
-from pcacore.audit.manifest import Entry, Input, Manifest, Reference, read_manifest
+from pcacore.audit.manifest import Entry, Manifest, Reference, read_manifest
 from pcacore.audit.software import software
-from pcacore.audit.version import MODEL_FOLDER, Version
+from pcacore.audit.version import MODEL_FOLDER, Version, require_intact
 from pcacore.config import to_yaml
 from pcacore.dataset import Dataset
 from pcacore.errors import UserError, VerificationError
-from pcacore.i18n import _, paragraph, speaking
+from pcacore.i18n import _, speaking
 from pcacore.pipeline import inputs, stash
 from pcacore.pipeline.workspace import STEPS, Workspace, digest_of
 from pcacore.report.blocks import Report
@@ -28,50 +28,24 @@ DETAILED_HISTORY = 10
 def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tuple[Path, bool]:
     """The newest version afterwards, and whether it is new."""
     ingested = work.require("ingest")
-    model = Reference(**ingested["model"]) if ingested["model"] else None
-    settings = inputs.without_machine_paths(settings, model.version if model else None)
+    settings = inputs.without_machine_paths(settings, ingested["model"] and ingested["model"]["version"])
     fingerprint = digest_of([ingested["inputs"], settings.as_written(), ingested["model"], software()])
-    newest = store.newest(work.reports)
+    newest, before = store.newest(work.reports), _last_readable(work.reports)
     with speaking(settings.language):
-        damage = checksums.problems(newest) if newest else []
-        before = _last_readable(work.reports)
         if newest and before and before.manifest.fingerprint == fingerprint:
-            if damage:
-                remedy = _(
-                    "It is left as it is. Restore it from a backup, or give a new `reason` to publish a fresh version."
-                )
-                raise VerificationError(
-                    paragraph([_("{folder} is damaged.", folder=newest.as_posix()), *damage[:5], remedy])
-                )
+            remedy = _(
+                "It is left as it is. Restore it from a backup, or give a new `reason` to publish a fresh version."
+            )
+            require_intact(newest, remedy)
             if before.folder == newest:
                 return newest, False
         for step in STEPS[:-1]:
             work.require(step)
         report = stash.load(Report, work.folder("report"))
-        manifest = Manifest(
-            analysis=work.analysis.name,
-            version=store.next_version(work.reports),
-            title=settings.title or work.analysis.name,
-            language=dataset.language,
-            created=log.now(),
-            author=settings.author,
-            account=log.account(),
-            reason=settings.reason,
-            causes=["damage" if newest else "first"],
-            changes=None,
-            fingerprint=fingerprint,
-            summary=report.summary,
-            inputs=[Input(**given) for given in ingested["inputs"]],
-            software=software(),
-            model=model,
-            previous=newest
-            and Reference(analysis=work.analysis.name, version=newest.name, digest=checksums.version_digest(newest)),
-            history=_history(before.manifest) if before else [],
-        )
-        staging = store.fresh_staging(work.reports)
+        manifest, staging = _draft(work, settings, report, fingerprint, before), store.fresh_staging(work.reports)
         try:
             known = _gather(work, settings, manifest, staging)
-            if before and not damage and before.folder == newest:
+            if before and before.folder == newest and not checksums.problems(before.folder):
                 manifest = _compared(before, Version(staging, manifest), dataset, work.folder("publish"))
             manifest = manifest.model_copy(update={"summary": narrative.with_history(report.summary, manifest)})
             _write_documents(work, settings, manifest, report, staging)
@@ -79,14 +53,33 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
             version = store.commit(staging, manifest.version)
         finally:
             files.remove(staging)
-    log.append(
-        work.reports,
-        "published",
-        version=version.name,
-        digest=checksums.version_digest(version),
-        causes=manifest.causes,
-    )
+    digest = checksums.version_digest(version)
+    log.append(work.reports, "published", version=version.name, digest=digest, causes=manifest.causes)
     return version, True
+
+
+def _draft(work: Workspace, settings: Settings, report: Report, fingerprint: str, before: Version | None) -> Manifest:
+    """Until it is compared with the version before it, the cause is that no comparison was possible."""
+    name, ingested, newest = work.analysis.name, work.require("ingest"), store.newest(work.reports)
+    return Manifest(
+        analysis=name,
+        version=store.next_version(work.reports),
+        title=settings.title or name,
+        language=settings.language,
+        created=log.now(),
+        author=settings.author,
+        account=log.account(),
+        reason=settings.reason,
+        causes=["damage" if newest else "first"],
+        changes=None,
+        fingerprint=fingerprint,
+        summary=report.summary,
+        inputs=ingested["inputs"],
+        software=software(),
+        model=ingested["model"],
+        previous=newest and Reference(analysis=name, version=newest.name, digest=checksums.version_digest(newest)),
+        history=_history(before.manifest) if before else [],
+    )
 
 
 def _last_readable(analysis: Path) -> Version | None:

@@ -22,7 +22,7 @@ from pcacore import files, progress
 from pcacore.audit import store
 from pcacore.errors import UserError
 from pcacore.i18n import _, speaking
-from pcacore.pipeline import closing
+from pcacore.pipeline import closing, resources
 from pcacore.pipeline.project import find_analyses
 from pcacore.pipeline.workspace import WORK, Workspace
 from pcacore.report.pdf import find_browser
@@ -85,20 +85,6 @@ class Session:
                     needed.append((work.root / "publish.json").as_posix())
         return needed
 
-    def threads(self, name: str) -> int:
-        return min(8, 1 + int(self._megabytes(name) / 16))
-
-    def memory_mb(self, name: str) -> int:
-        """Text and Parquet are streamed, and need room for what is kept of each row; other formats are held whole."""
-        content = self.work[name].analysis.content
-        held_whole = isinstance(content, Settings) and content.data.lower().endswith(
-            (".xlsx", ".xls", ".ods", ".sav", ".mat")
-        )
-        return 1000 + int(self._megabytes(name) * (60 if held_whole else 1))
-
-    def minutes(self, name: str) -> int:
-        return 10 + int(self._megabytes(name) / 100)
-
     def close(self) -> list[closing.Outcome]:
         """Logs and prints what became of each analysis. Snakemake's own hooks are skipped in too many cases."""
         if self._closed or self._workflow.executor_plugin is None or self._workflow.dryrun:
@@ -106,14 +92,6 @@ class Session:
         self._closed = True
         gc.freeze()  # spares the interpreter a search for garbage as it exits
         return closing.close(self.work, self._failures, self._due)
-
-    def _megabytes(self, name: str) -> float:
-        content = self.work[name].analysis.content
-        return (
-            sum(path.stat().st_size for path in files.matching(content.data)) / 1e6
-            if isinstance(content, Settings)
-            else 0
-        )
 
     def _tune(self) -> None:
         # A small run is mostly imports, and collecting garbage among them finds none.
@@ -123,7 +101,7 @@ class Session:
         scheduling = self._workflow.scheduling_settings
         if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
             scheduling.max_jobs_per_timespan = None
-        if any(self.threads(name) > 1 for name in self._due):
+        if any(resources.threads(self.work[name]) > 1 for name in self._due):
             # Parsing a large table leaves the interpreter idle, which is time enough to load the plotting library.
             threading.Thread(target=import_module, args=("pcacore.report.sections",), daemon=True).start()
 

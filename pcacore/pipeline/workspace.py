@@ -120,7 +120,10 @@ class Workspace:
         written = settings.model_dump(mode="json")
         # Some settings reach further back than their own step.
         early = {
-            "ingest": settings.read.below_limit == "half" and settings.missing,
+            "ingest": [
+                settings.read.below_limit == "half" and settings.missing,
+                sorted(settings.read.model_fields_set),
+            ],
             "preprocess": settings.missing == "impute" and settings.components,
             "eigen": "all_tables" in settings.export,
         }

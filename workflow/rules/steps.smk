@@ -1,13 +1,16 @@
+from pcacore.pipeline import resources as needs
+
+
 def threads_for(wildcards):
-    return pca.threads(wildcards.name)
+    return needs.threads(pca.work[wildcards.name])
 
 
 def memory_for(wildcards):
-    return pca.memory_mb(wildcards.name)
+    return needs.memory_mb(pca.work[wildcards.name])
 
 
 def minutes_for(wildcards):
-    return pca.minutes(wildcards.name)
+    return needs.minutes(pca.work[wildcards.name])
 
 
 # Later steps have the higher priority, so that an analysis is finished before the next is begun.

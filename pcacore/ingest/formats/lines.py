@@ -63,9 +63,9 @@ class Lines:
             decimal_comma=decimal_comma,
             null_values=dict.fromkeys(numbers, "NA") if b"N" in self.data else None,
         )
-        texts = [frame[names[index]].str.strip_chars().fill_null("") for index in labels]
-        if any((text.str.len_chars() > limits.MOST_CELL_CHARACTERS).any() for text in texts):
-            raise limits.cell_too_long()
+        texts = frame.select(pl.col([names[index] for index in labels]).str.strip_chars().fill_null("")).get_columns()
+        if any((text.str.len_bytes().max() or 0) > limits.MOST_CELL_CHARACTERS for text in texts):  # type: ignore[operator]
+            return None
         return Block(frame[numbers].to_numpy(order="c", writable=True), texts, np.arange(frame.height))
 
     def _as_one_column(self, numeric: Ints, labels: list[int], decimal_comma: bool) -> Block | None:

@@ -21,7 +21,7 @@ SEPARATORS = ",;\t| ，"
 # A file's layout is worked out from its head; what follows takes the fast parser.
 HEAD_BYTES = 512 << 10
 HEAD_LINES = 6
-PIECE_BYTES = 3 << 20
+PIECE_BYTES = 6 << 20
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:

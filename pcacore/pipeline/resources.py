@@ -1,0 +1,28 @@
+"""What a job asks of the machine or the cluster, by the size of its input."""
+
+from pcacore import files
+from pcacore.pipeline.workspace import Workspace
+from pcacore.settings import Settings
+
+HELD_WHOLE = (".xlsx", ".xls", ".ods", ".sav", ".mat")
+
+
+def threads(work: Workspace) -> int:
+    return min(8, 1 + int(_megabytes(work) / 16))
+
+
+def memory_mb(work: Workspace) -> int:
+    """Text and Parquet are streamed, and need room only for what is kept of each row."""
+    return 1000 + int(_megabytes(work, held_whole_factor=60))
+
+
+def minutes(work: Workspace) -> int:
+    return 10 + int(_megabytes(work) / 100)
+
+
+def _megabytes(work: Workspace, held_whole_factor: int = 1) -> float:
+    paths = files.matching(content.data) if isinstance(content := work.analysis.content, Settings) else []
+    return (
+        sum(path.stat().st_size * (held_whole_factor if path.suffix.lower() in HELD_WHOLE else 1) for path in paths)
+        / 1e6
+    )
