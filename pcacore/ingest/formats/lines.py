@@ -52,7 +52,7 @@ class Lines:
         # Between spaces a gap cannot be seen: the careful reading must say which cell it is.
         return None if block and self.separator == " " and np.isnan(block.numbers).any() else block
 
-    def _as_columns(self, numeric: Ints, labels: list[int], decimal_comma: bool) -> Block:
+    def _as_columns(self, numeric: Ints, labels: list[int], decimal_comma: bool) -> Block | None:
         names = [str(index) for index in range(self.width)]
         numbers = [names[index] for index in numeric]
         frame = pl.read_csv(
