@@ -127,16 +127,14 @@ class Results:
         """Row and column, in the analysed table, of each cell that was a gap."""
         selection = self.prepared.selection
         rows, columns = selection.filled[np.isin(selection.filled[:, 1], selection.columns)].T
-        return np.column_stack(
-            [rows - np.searchsorted(selection.dropped_rows, rows), np.searchsorted(selection.columns, columns)]
-        )
+        return np.column_stack([selection.in_table(rows), np.searchsorted(selection.columns, columns)])
 
     @cached_property
     def missing_cells(self) -> Ints:
         """How many gaps each analysed sample had; empty when none had any."""
         selection = self.prepared.selection
         rows = selection.filled[:, 0]
-        return np.bincount(rows - np.searchsorted(selection.dropped_rows, rows), minlength=self.n if len(rows) else 0)
+        return np.bincount(selection.in_table(rows), minlength=self.n if len(rows) else 0)
 
     @property
     def axis(self) -> Floats | None:

@@ -134,4 +134,4 @@ def _half_minimum(dataset: Dataset, selection: Selection, survey: Survey, folder
                 names=listing(selection.variable_names(dataset, negative)),
             )
         )
-    return selection.rewritten(lambda block, _span: np.where(np.isnan(block), low / 2, block), folder, "halved")
+    return selection.with_gaps_halved(low / 2, folder)

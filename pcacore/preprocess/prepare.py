@@ -42,7 +42,7 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
     selection = selection.with_gaps_marked()
     rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
     if (halves := model.transforms.half_minima) is not None and len(rows):
-        selection = selection.rewritten(lambda block, _span: np.where(np.isnan(block), halves, block), folder, "halved")
+        selection = selection.with_gaps_halved(halves, folder)
         filled, cells = (
             selection.filled[~np.isnan(halves[selection.filled[:, 1]])],
             selection.values.n * selection.values.p,

@@ -35,6 +35,10 @@ class Selection:
         kept_before = self.dropped_rows - np.arange(len(self.dropped_rows))
         return rows + np.searchsorted(kept_before, rows, side="right")
 
+    def in_table(self, rows: Ints) -> Ints:
+        """The reverse: where these rows of the dataset, which must have been kept, stand now."""
+        return rows - np.searchsorted(self.dropped_rows, rows)
+
     def sample_names(self, dataset: Dataset, rows: Ints) -> list[str]:
         return dataset.samples.gather(self.in_dataset(rows)).to_list()
 
@@ -68,6 +72,9 @@ class Selection:
             list(self.values.map(lambda block, span: np.add(np.argwhere(np.isnan(block)), (span.start, 0))))
         )
         return replace(self, filled=np.column_stack([self.in_dataset(cells[:, 0]), self.columns[cells[:, 1]]]))
+
+    def with_gaps_halved(self, half_minima: Floats, folder: Path | None) -> Self:
+        return self.rewritten(lambda block, _: np.where(np.isnan(block), half_minima, block), folder, "halved")
 
     def rewritten(self, change: Callable[[Floats, slice], Floats], folder: Path | None, name: str) -> Self:
         writer = MatrixWriter(folder, name, self.values.p)
