@@ -216,4 +216,4 @@ def _page(results: Results) -> bytes:
     from pcacore.report.sections import build_report
 
     settings = inputs.without_machine_paths(results.settings, None)
-    return report_page(compose(build_report(results), settings, None), with_links=False).encode()
+    return report_page(compose(build_report(results), settings, None), csv_as=None).encode()

@@ -11,6 +11,7 @@ from scipy import stats
 
 import pcacore
 from pcacore import UserError
+from pcacore.diagnostics.themes import theme
 from pcacore.report.sections import build_report
 from pcacore.wording.answer import summarise
 from pcacore.wording.findings import describe
@@ -228,3 +229,8 @@ def test_an_overall_level_names_no_drivers():
 def test_wide_tables_leave_adequacy_out_without_a_warning():
     results = fit(factor_table(15, 40))
     assert results.outcome.adequacy is None and not summarise(results).warnings
+
+
+def test_a_contrast_is_named_even_if_the_strongest_variables_lie_on_one_side():
+    about = theme(np.array([0.89, 0.83, 0.75, 0.73, -0.72, -0.71, 0.1]), is_spectrum=False)
+    assert ([band.peak for band in about.rising], [band.peak for band in about.falling]) == ([0, 1, 2], [4, 5])

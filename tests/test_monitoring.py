@@ -197,3 +197,12 @@ def test_a_large_models_q_limit_suits_new_samples(shape):
     table = factor_table(shape[0] + 400, shape[1])
     model = fit(table[400:], scaling="autoscale", components=3).lead.model
     assert 0.015 <= (model.project(table[:400].to_numpy(copy=True)).q > model.new_limits.q).mean() <= 0.1
+
+
+def test_the_verdict_says_where_a_lasting_fault_begins():
+    model, faulty = fit(GOOD, scaling="autoscale"), NEW.copy()
+    faulty.iloc[25:, 2] += 8 * GOOD.iloc[:, 2].std()
+    judged = judge(model, faulty)
+    first = np.flatnonzero(judged.lead.samples.status == 0).max() + 1  # a chance alarm may come just before
+    assert 23 <= first <= 25 and f"From {NEW.index[first]} on, 100% are out of limits" in summarise(judged).answer[0]
+    assert "From" not in summarise(judge(model, faulty.sample(frac=1, random_state=0))).answer[0]

@@ -21,6 +21,7 @@ from pcacore import UserError
 from pcacore.report import pdf
 from pcacore.report.blocks import Column, Table
 from pcacore.report.figures import fonts
+from pcacore.report.figures.names import shortened
 from pcacore.report.sections import build_report
 from pcacore.wording import numbers
 
@@ -155,6 +156,7 @@ def test_every_message_is_translated_and_keeps_its_placeholders():
         # Chinese counts a list by its total, where English counts what is hidden.
         wanted = placeholders(english.replace("{hidden:", "{total:") if "{total:" in translated else english)
         assert translated and placeholders(translated) == wanted, english
+        assert english.endswith(".") == translated.endswith("。"), english
 
 
 def test_chinese_names_bring_chinese_messages(project):
@@ -192,6 +194,20 @@ def test_panels_keep_every_column_and_every_pair():
 )
 def test_a_column_of_numbers(values, shown):
     assert numbers.column(values) == shown
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        (["Cu (mg/L)", "Zn (mg/L)"], ["Cu (mg/L)", "Zn (mg/L)"]),
+        (["医疗保健支出（元/人）", "卫生院（个）"], ["医疗保健支出", "卫生院"]),
+        (["the_river_at_the_bridge_01", "the_river_at_the_bridge_02"], ["…01", "…02"]),
+        (["a_very_long_name (mg)", "a_very_long_name (g)"], ["…(mg)", "…(g)"]),
+        (["abcdefghijklmnopqrstuvwxyz"], ["abcdefghi…stuvwxyz"]),
+    ],
+)
+def test_names_in_a_figure_keep_what_tells_them_apart(names, labels):
+    assert shortened(names, 18) == labels
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import DATA, ROOT, Project, load_csv, load_json
+from helpers import DATA, ROOT, Project, fit, load_csv, load_json
 
 TABLE_6_6 = [
     [17.66945, 13, 12.36486, 12, 12.62219],
@@ -78,7 +78,7 @@ def test_the_report_reaches_the_texts_conclusions(reports):
     page = (reports / "benzene_xylene/v001/report.html").read_text()
     for sentence in (
         "PC1 = 0.6998 (benzene - 35) + 0.7144 (xylene - 14)",
-        "98.04% of benzene and 98.19% of xylene",
+        "98.04% for benzene and 98.19% for xylene",
         "The variance of the PC1 scores is the first eigenvalue, 155.58761",
         "Samples 2 and 3 are rebuilt worst",
         "All 8 numerical checks pass",
@@ -107,3 +107,10 @@ def test_three_variables(reports):
     assert results["models"]["autoscale"]["components"] == 2
     assert [check["passed"] for check in results["checks"]] == [True] * 8
     assert (folder / "input/three_variables.xlsx").read_bytes() == (DATA / "three_variables.xlsx").read_bytes()
+
+
+def test_a_variable_that_has_no_part_in_the_residual_is_not_blamed_for_it():
+    results = fit(DATA / "three_variables.xlsx", components=2)
+    samples = results.lead.samples
+    explanation = samples.explanations[results.names(samples.flagged).index("S9")]
+    assert explanation.by == "q" and results.variables[explanation.causes[0].band.peak] in ("x1", "x3")

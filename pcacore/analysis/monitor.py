@@ -61,14 +61,19 @@ def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples
     beyond_chance = bool(count and bdtrc(count - 1, n, rate) < 0.01)
     names = prepared.selection.sample_names(dataset, samples.flagged[:MOST_NAMED])
     values = {"names": names, "count": count, "outliers": outliers, "total": n, "expected": rate * n}
-    return [(warning if outliers or beyond_chance else info)("alarms", **values)]
+    onset = None
+    if beyond_chance and (step := drift.alarm_onset(samples.status > OK, rate)):
+        row, before, after = step
+        onset = {"name": prepared.selection.sample_names(dataset, np.array([row]))[0], "before": before, "after": after}
+    return [(warning if outliers or beyond_chance else info)("alarms", **values, onset=onset)]
 
 
 def _second_opinion(dataset: Dataset, prepared: Prepared, lead: Samples, other: Fit) -> list[Finding]:
     """Outliers that the leading model passes. A centred model of spectra overlooks a narrow band in a quiet region."""
     assert other.samples is not None
     rows = np.flatnonzero((other.samples.status == OUTLIER) & (lead.status == OK))
-    if not len(rows):
+    # Beside a flood of alarms, a few more are no news.
+    if len(rows) <= np.count_nonzero(lead.status == OUTLIER) / 20:
         return []
     model, names = other.model, prepared.selection.sample_names(dataset, rows[:MOST_NAMED])
     bands = peaks(_profile(prepared, model, rows), model.transforms.is_spectrum)

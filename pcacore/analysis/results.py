@@ -37,6 +37,7 @@ class Samples:
     worst_rebuilt: Ints  # by the first component alone
     groups: dict[str, Grouping] = field(default_factory=dict)
     supplementary: dict[str, Floats] = field(default_factory=dict)
+    robustly_explained: bool = False  # the outliers, that is
 
 
 @dataclass(frozen=True)

@@ -82,4 +82,5 @@ def describe(
             name: groups.correlations(analysed(pl.Series(values), prepared).to_numpy(), seen.scores)
             for name, values in dataset.supplementary.items()
         },
+        robust is not None,
     )

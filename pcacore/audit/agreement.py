@@ -13,15 +13,15 @@ from pcacore.i18n import _
 
 # Another processor or library rounds differently: allow a share of each value, plus one of its column's largest.
 RELATIVE, OF_LARGEST = 1e-7, 1e-10
-WORDING = ("answer", "text", "reason")
+WORDING = ("answer", "findings", "reason")  # which another release may put differently
 
 
-def first_difference(stored: Path, fresh: Path, with_wording: bool) -> str | None:
+def first_difference(stored: Path, fresh: Path, same_software: bool) -> str | None:
     try:
         if stored.suffix == ".csv":
             return _csv_difference(stored, fresh)
         old, new = (json.loads(path.read_bytes()) for path in (stored, fresh))
-        return next(_json_differences(old, new, "", with_wording), None)
+        return next(_json_differences(old, new, "", same_software), None)
     except (ValueError, pl.exceptions.PolarsError):
         return _("its layout")
 
@@ -62,8 +62,8 @@ def _csv_difference(stored: Path, fresh: Path) -> str | None:
     return None
 
 
-def _json_differences(stored: Any, fresh: Any, at: str, with_wording: bool) -> Iterator[str]:
-    if stored == fresh or (not with_wording and at.rpartition(".")[2] in WORDING):
+def _json_differences(stored: Any, fresh: Any, at: str, same_software: bool) -> Iterator[str]:
+    if stored == fresh or (not same_software and at.rpartition(".")[2] in WORDING):
         return
     if isinstance(stored, dict) and isinstance(fresh, dict):
         if (
@@ -73,7 +73,7 @@ def _json_differences(stored: Any, fresh: Any, at: str, with_wording: bool) -> I
         ):
             fresh = fresh | {"error": stored["error"]}
         for key in {**stored, **fresh}:
-            yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), with_wording)
+            yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), same_software)
     elif _is_measured(fresh) and _is_measured(stored) and np.shape(stored) == np.shape(fresh):
         old, new = np.array(stored, dtype=np.float64), np.array(fresh, dtype=np.float64)
         # An angle near zero is the arc cosine of a number near one, which keeps only half its digits.
@@ -82,7 +82,7 @@ def _json_differences(stored: Any, fresh: Any, at: str, with_wording: bool) -> I
             yield at + "".join(f"[{index}]" for index in where[: new.ndim])
     elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
         for index, (was, now) in enumerate(zip(stored, fresh, strict=True)):
-            yield from _json_differences(was, now, f"{at}[{index}]", with_wording)
+            yield from _json_differences(was, now, f"{at}[{index}]", same_software)
     else:
         yield at
 

@@ -43,8 +43,11 @@ def blame(fit: Subspace, rows: Floats, yardstick: Limits) -> tuple[Floats, Float
     seen = fit.project(rows.copy())
     by_q = seen.q / (yardstick.q or np.inf) > seen.t2 / (yardstick.t2 or np.inf)
     in_t2 = z * ((seen.scores[:, : fit.k] / fit.eigenvalues[: fit.k]) @ fit.eigenvectors[:, : fit.k].T)
-    # With one direction left over, all relative residuals are equal: the larger deviation breaks the tie.
-    size = np.abs(ratio(z, np.sqrt(fit.variances)))
+    # With one direction left over, all relative residuals are equal. Of the variables that have a real part in it,
+    # the one that deviates most breaks the tie.
+    part, size = (np.abs(ratio(values, np.sqrt(fit.variances))) for values in (seen.residuals, z))
+    if z.shape[1] == fit.k + 1:
+        size *= part >= part.max(axis=1, keepdims=True) / 4
     in_q = np.abs(ratio(seen.residuals, fit.usual_residual)) * (1 + 0.02 * ratio(size, size.max(axis=1, keepdims=True)))
     return np.where(by_q[:, None], in_q, np.sqrt(np.maximum(in_t2, 0))), seen.residuals, by_q
 

@@ -5,13 +5,14 @@ import math
 import numpy as np
 from scipy.special import ndtri
 
-from pcacore.arrays import Floats, largest
+from pcacore.arrays import Bools, Floats, largest
 from pcacore.findings import MOST_NAMED, Finding, warning
 from pcacore.model.model import Model
 from pcacore.model.moments import Moments
 
 CHANCE = 0.01  # of a false finding, over all components and starting points together
 SHORTEST_RUN = 6
+FEWEST_EACH_SIDE = 8
 FAR_OFF = 6  # standard deviations
 
 
@@ -55,3 +56,12 @@ def unit_suspects(model: Model, new: Moments) -> list[Finding]:
 def _runs(sides: Floats) -> tuple[np.ndarray, np.ndarray]:
     edges = np.flatnonzero(np.diff(sides)) + 1
     return np.concatenate([[0], edges]), np.concatenate([edges, [len(sides)]])
+
+
+def alarm_onset(alarms: Bools, chance: float) -> tuple[int, float, float] | None:
+    """The row where rare alarms turn into the rule, by their cumulative sum; and their shares before and after it."""
+    row = int(np.argmin(np.cumsum(alarms - min(alarms.mean(), 0.4)))) + 1
+    if min(row, len(alarms) - row) < FEWEST_EACH_SIDE:
+        return None
+    before, after = float(alarms[:row].mean()), float(alarms[row:].mean())
+    return (row, before, after) if before <= 2 * chance + 0.05 and after >= max(0.5, 4 * before) else None

@@ -10,6 +10,7 @@ from pcacore.findings import Finding, info, warning
 from pcacore.model.model import Model
 
 MOST_DRIVERS = 4
+CLEAR_CONTRAST = 0.7  # of the largest loading
 DOMINANT_SHARE = 0.8
 
 
@@ -28,6 +29,10 @@ def theme(loadings: Floats, is_spectrum: bool) -> Theme:
     if low > 0 and low >= high / 2:
         return Theme(int((side > 0).sum()), [], [])
     drivers = peaks(np.abs(loadings), is_spectrum, 3 if is_spectrum else MOST_DRIVERS)
+    opposed = np.maximum(-loadings * np.sign(loadings[drivers[0].peak]), 0)
+    if not any(opposed[driver.peak] for driver in drivers) and opposed.max() >= CLEAR_CONTRAST * np.abs(loadings).max():
+        # The strongest all lie on one side, but to name only those would hide a contrast.
+        drivers = drivers[: MOST_DRIVERS - 1] + peaks(opposed, is_spectrum, 1 if is_spectrum else 2)
     return Theme(0, [d for d in drivers if loadings[d.peak] > 0], [d for d in drivers if loadings[d.peak] < 0])
 
 

@@ -3,15 +3,19 @@
 import io
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 
+import polars as pl
 import xlsxwriter
 
 from pcacore.errors import UserError
 from pcacore.export.tables import Table
 from pcacore.i18n import _
 from pcacore.terminal import text_width
+from pcacore.wording import numbers
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+A4 = 9
 _SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
 
 
@@ -30,20 +34,29 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
         book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
         bold = book.add_format({"bold": True, "bottom": 1})
         right = book.add_format({"bold": True, "bottom": 1, "align": "right"})
+        indented = book.add_format({"bold": True, "bottom": 1, "indent": 1})
+        layout = cache(lambda pattern, indent: book.add_format({"num_format": pattern, "indent": indent}))
         front = book.add_worksheet("answer")
+        front.set_paper(A4)
+        front.fit_to_pages(1, 0)
         front.set_column(0, 0, 80, book.add_format({"text_wrap": True, "valign": "top"}))
         for row, sentence in enumerate(answer):
             front.set_row(row, 15 * (2 + text_width(sentence) // 70))
-            front.write_string(row, 0, sentence)
+            front.write_string(row, 0, sentence.replace("`", ""))
         for table in tables:
             sheet = book.add_worksheet(_sheet_name(table.path))
             sheet.freeze_panes(1, 1)
+            sheet.set_paper(A4)
+            sheet.repeat_rows(0)
+            sheet.repeat_columns(0)
+            sheet.set_header("&A")  # the sheet's name
             first = table.frame(slice(0, min(200, table.height)))
             for index, (heading, column) in enumerate(zip(table.header, first, strict=True)):
                 numeric = column.dtype.is_numeric()
-                longest = max([text_width(heading), *(text_width(str(cell)) for cell in column if not numeric)])
-                sheet.set_column(index, index, min(50, max(13, longest + 2)))
-                sheet.write_string(0, index, heading, right if numeric else bold)
+                shown, pattern = _as_shown(column, table.path)
+                width = min(50, max(9, *map(text_width, [heading, *shown])) + 3)
+                sheet.set_column(index, index, width, layout(pattern, 0 if numeric or not index else 1))
+                sheet.write_string(0, index, heading, right if numeric else indented if index else bold)
             # Not `write`, which runs text in braces as an array formula whatever the options say.
             writers = [sheet.write_number if column.dtype.is_numeric() else sheet.write_string for column in first]
             for span in table.spans():
@@ -52,6 +65,17 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
                         if cell is not None:
                             write(row, index, cell)
     return output.getvalue()
+
+
+def _as_shown(column: pl.Series, path: str) -> tuple[list[str], str]:
+    """The cells as the report would show them, and Excel's pattern for that. The values keep all their digits."""
+    cells = column.drop_nulls().to_list()
+    if not (cells and column.dtype.is_float()):
+        return list(map(str, cells)), "General"
+    shown = numbers.column(cells, 5, mixed=path.endswith(("eigenvalues", "covariance")))
+    if any("e" in cell for cell in shown):
+        return shown, "0.0000E+00"
+    return shown, f"{0:.{len(shown[0].partition('.')[2])}f}"
 
 
 def _sheet_name(path: str) -> str:

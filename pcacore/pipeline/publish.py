@@ -144,5 +144,5 @@ def _write_documents(work: Workspace, settings: Settings, manifest: Manifest, re
         write_word(document, work.folder("report") / "figures", staging / "report.docx")
     if "pdf" in settings.export:
         # Without links: in a PDF they would become absolute paths.
-        print_pdf(report_page(document, with_links=False), printed := work.folder("publish") / "report.pdf")
+        print_pdf(report_page(document, csv_as="names"), printed := work.folder("publish") / "report.pdf")
         shutil.move(printed, staging / printed.name)

@@ -79,7 +79,7 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
     if differing:
         notes.append(
             _(
-                "The software differs ({changes}), so report.html and the wording of the results were not compared.",
+                "The software differs ({changes}), so only the numbers were compared, not report.html or the findings.",
                 changes=", ".join(differing),
             )
         )

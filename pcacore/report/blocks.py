@@ -9,6 +9,7 @@ from pcacore.findings import Summary
 from pcacore.terminal import text_width
 
 PAGE_CHARACTERS = 116  # of table text across an A4 page
+ONE_LINE = 80  # characters of an equation
 LONGEST_TEXT_COLUMN = 24  # longer text wraps
 
 
@@ -29,6 +30,7 @@ class Column:
     cells: list[str]
     numeric: bool = True
     marked: list[int] = field(default_factory=list)  # rows whose cell is set in bold
+    tints: list[float] = field(default_factory=list)  # from -1 to 1, for cells that are shaded by their value
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Table:
     marked_rows: list[int] = field(default_factory=list)
     paired_from: int | None = None  # from this column on, columns belong together two by two
     only_in: Literal["html", "docx"] | None = None
+    unfolded: bool = False  # on screen, even if it is long
 
     @property
     def height(self) -> int:
@@ -96,15 +99,25 @@ class Report:
     sections: list[Section]
 
 
-def column_width(column: Column) -> int:
-    cells = max(map(text_width, column.cells[:200]), default=0)
+def page_share(columns: list[Column]) -> float:
+    """How much of a page's width they take if no cell wraps."""
+    return sum(column_width(column, longest_text=PAGE_CHARACTERS) for column in columns) / PAGE_CHARACTERS
+
+
+def column_width(column: Column, longest_text: int = LONGEST_TEXT_COLUMN) -> int:
+    cells = max((text_width(cell) + sum(map(str.isupper, cell)) // 3 for cell in column.cells[:200]), default=0)
     heading = min(20, max(map(text_width, re.split(r"\s", column.heading))))
-    return 3 + max(heading, cells if column.numeric else min(cells, LONGEST_TEXT_COLUMN))
+    return 3 + max(heading, cells if column.numeric else min(cells, longest_text))
 
 
 def code_spans(text: str) -> list[tuple[str, bool]]:
     """Runs of text, and whether each stood in backticks."""
     return [(part, index % 2 == 1) for index, part in enumerate(re.split(r"`([^`]+)`", text)) if part]
+
+
+def equation_terms(text: str) -> list[str]:
+    """The parts between which it may wrap."""
+    return re.split(r" (?=[-+] [\d.e-]+ \S)", text) if len(text) > ONE_LINE else [text]
 
 
 def printable(text: str) -> str:

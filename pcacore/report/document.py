@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePath
+from typing import Any
 
 from pcacore.audit import narrative
 from pcacore.audit.manifest import Manifest
@@ -95,5 +96,13 @@ def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block
     versions = manifest.software if manifest else software()
     yield Text(_(", ").join(f"{name} {version}" for name, version in versions.items()), "note")
     yield Text(_("Settings"), "heading")
-    written = to_yaml(settings.as_written())
+    written = to_yaml(_filled(settings.as_written()))
     yield Text(written if len(written) < 20_000 else f"{written[:20_000]}\n…", "code")
+
+
+def _filled(settings: dict[str, Any]) -> dict[str, Any]:
+    """Without those that are blank. `ranking: {}` says something, and the keys of `exclude` are the user's."""
+    pruned = {key: _filled(value) if key in ("read", "columns") else value for key, value in settings.items()}
+    return {
+        key: value for key, value in pruned.items() if value not in (None, [], {}) or (key, value) == ("ranking", {})
+    }

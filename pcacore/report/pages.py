@@ -2,26 +2,26 @@
 
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
 
 from pcacore import files
 from pcacore.audit import log, narrative, store
 from pcacore.audit.manifest import Manifest, read_manifest
 from pcacore.errors import UserError
 from pcacore.i18n import _, language, n_, speaking
-from pcacore.report.blocks import code_spans, printable
+from pcacore.report.blocks import printable
+from pcacore.report.markup import FILTERS
 
 if TYPE_CHECKING:
     from pcacore.report.document import Document
 
 
-def report_page(document: "Document", with_links: bool = True) -> str:
-    """Links lead to the CSV files beside the page, so a page that stands alone has none."""
+def report_page(document: "Document", csv_as: Literal["links", "names"] | None = "links") -> str:
+    """A page that stands alone has no CSV files beside it to refer to."""
     with speaking(document.language):
-        return printable(_templates().get_template("report.html").render(document=document, with_links=with_links))
+        return printable(_templates().get_template("report.html").render(document=document, csv_as=csv_as))
 
 
 def write_index(reports: Path) -> None:
@@ -65,15 +65,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"_": _, "n_": n_}
-    environment.filters |= {"prose": _prose, "css_string": _css_string, "kind": lambda block: type(block).__name__}
+    environment.filters |= FILTERS
     return environment
-
-
-def _prose(text: str) -> Markup:
-    return Markup().join(
-        Markup("<code>{}</code>").format(part) if is_code else part for part, is_code in code_spans(text)
-    )
-
-
-def _css_string(text: str) -> Markup:
-    return Markup('"{}"').format("".join(c if c.isalnum() or c in " -_." else f"\\{ord(c):06x}" for c in text))

@@ -11,7 +11,18 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from pcacore.i18n import _, speaking
-from pcacore.report.blocks import Block, Bullets, Column, Figure, Table, Text, code_spans, column_width, printable
+from pcacore.report.blocks import (
+    Block,
+    Bullets,
+    Column,
+    Figure,
+    Table,
+    Text,
+    code_spans,
+    column_width,
+    equation_terms,
+    printable,
+)
 from pcacore.report.document import Document
 
 TEXT_WIDTH_TWIPS = 9638  # A4 less margins of 20 mm
@@ -44,6 +55,7 @@ def _set_up(word: Any, document: Document) -> None:
     page = word.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
+    page.footer_distance = Mm(7)
     for name in ("Note", "Code", CELL_STYLE):
         word.styles.add_style(name, 1).base_style = word.styles["Normal"]
     sizes = {
@@ -92,9 +104,11 @@ def _add(word: Any, block: Block, figures: Path) -> None:
     match block:
         case Figure():
             picture = word.add_paragraph()
-            picture.add_run().add_picture(str(figures / f"{block.name}.png"), width=Mm(130))
+            picture.add_run().add_picture(str(figures / f"{block.name}.png"), width=Mm(120))
             picture.paragraph_format.keep_with_next = True
-            picture.alignment = _paragraph(word, block.caption, "Caption").alignment = WD_ALIGN_PARAGRAPH.CENTER
+            caption = _paragraph(word, block.caption, "Caption")
+            picture.alignment = caption.alignment = WD_ALIGN_PARAGRAPH.CENTER
+            caption.paragraph_format.space_after = Pt(14)
         case Table() if block.only_in != "html":
             caption = _paragraph(word, block.caption, "Caption")
             caption.alignment, caption.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
@@ -108,13 +122,19 @@ def _add(word: Any, block: Block, figures: Path) -> None:
                 _paragraph(word, item, "List Bullet")
         case Text(style="heading"):
             word.add_heading(printable(block.text), 2)
+        case Text(style="equation"):
+            terms = [term.replace(" ", "\N{NO-BREAK SPACE}") for term in equation_terms(block.text)]
+            layout = _paragraph(word, " ".join(terms) if terms[1:] else block.text).paragraph_format
+            layout.left_indent, layout.first_line_indent = Mm(16), Mm(-11)
+        case Text(style="guide"):
+            _paragraph(word, block.text).paragraph_format.keep_with_next = True
         case Text():
             _paragraph(word, block.text, {"note": "Note", "code": "Code"}.get(block.style, "Normal"))
 
 
 def _table(table: Table, columns: list[Column]) -> Any:
     """Written as XML in one go: python-docx takes time in proportion to the table's size for each cell it sets."""
-    widths = list(map(column_width, columns))
+    widths = [column_width(column) + (not column.numeric) for column in columns]
     unit = min(1.5 * TWIPS_PER_CHARACTER, TEXT_WIDTH_TWIPS / sum(widths))
     twips, marked = [int(width * unit) for width in widths], set(table.marked_rows)
 
@@ -126,11 +146,12 @@ def _table(table: Table, columns: list[Column]) -> Any:
         shade = '<w:shd w:val="clear" w:fill="EEF3F8"/>' * (row in marked)
         together = "<w:keepNext/>" * (row < table.height - 1 and (table.height <= 24 or row < 2))
         bold = "<w:rPr><w:b/></w:rPr>" * (row < 0 or row in column.marked)
-        side = "right" if column.numeric else "left"
+        side = '<w:jc w:val="right"/>' if column.numeric else '<w:ind w:left="100"/>' * (column is not columns[0])
+        foot = '<w:vAlign w:val="bottom"/>' * (row < 0)
         text = escape(printable(column.heading if row < 0 else column.cells[row]))
         return (
-            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:tcBorders>{line}</w:tcBorders>{shade}</w:tcPr>'
-            f'<w:p><w:pPr><w:pStyle w:val="{CELL_STYLE}"/>{together}<w:jc w:val="{side}"/>'
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:tcBorders>{line}</w:tcBorders>{shade}{foot}'
+            f'</w:tcPr><w:p><w:pPr><w:pStyle w:val="{CELL_STYLE}"/>{together}{side}'
             f'</w:pPr><w:r>{bold}<w:t xml:space="preserve">{text}</w:t></w:r></w:p></w:tc>'
         )
 

@@ -9,7 +9,7 @@ from pcacore.findings import Summary
 from pcacore.i18n import _, listing, n_, paragraph
 from pcacore.model.model import OUTLIER
 from pcacore.wording import findings, reading, terms
-from pcacore.wording.numbers import beside, percent
+from pcacore.wording.numbers import against, percent
 
 
 def summarise(results: Results) -> Summary:
@@ -45,7 +45,7 @@ def theme(results: Results, name: str, about: Theme) -> str:
 
 def why(results: Results, fit: Fit, explanation: Explanation) -> str:
     """The variables behind a flagged sample, with the values that show it."""
-    names, sd = results.variables, fit.model.sd
+    names = results.variables
     parts = []
     for cause in explanation.causes[:2]:
         excess = cause.relative if explanation.by == "q" else cause.z
@@ -53,8 +53,7 @@ def why(results: Results, fit: Fit, explanation: Explanation) -> str:
         if fit.model.transforms.is_spectrum or fit.model.transforms.steps or np.isnan(cause.value):
             parts.append(_("{name} is high", **values) if excess > 0 else _("{name} is low", **values))
             continue
-        spread = 10 * min(sd[cause.band.peak], abs(cause.expected) or np.inf)
-        values |= {"value": beside(cause.value, spread / 10), "expected": beside(cause.expected, spread)}
+        values["value"], values["expected"] = against(cause.value, cause.expected)
         if explanation.by == "q":
             parts.append(_("{name} is {value} where its other values suggest {expected}", **values))
         else:
@@ -100,9 +99,10 @@ def _samples(results: Results, samples: Samples) -> str:
         return "" if samples.limits.t2 is None else _("None of the {n:,} samples is beyond the limits.", n=results.n)
     (extreme,) = (finding.values for finding in results.findings if finding.code == "extreme_samples")
     beyond = n_(
-        "{n} sample ({share}) is beyond the T² or Q limit, where chance puts about {expected}.",
-        "{n} samples ({share}) are beyond the T² or Q limit, where chance puts about {expected}.",
+        "One sample ({share}) is beyond the {limit} limit, where chance puts about {expected}.",
+        "{n} samples ({share}) are beyond the {limit} limit, where chance puts about {expected}.",
         count,
+        limit=terms.limits(samples.limits),
         share=percent(100 * count / results.n, 0),
         expected=percent(100 * extreme["expected"], 0 if extreme["expected"] > 0.01 else 1),
     )
@@ -163,7 +163,7 @@ def _verdict(results: Results) -> list[str]:
         alpha=model.alpha,
     )
     others = [findings.describe(finding) for finding in results.findings if finding.code == "other_scaling_alarms"]
-    return [findings.describe(alarms), paragraph(others), paragraph(causes), paragraph([basis, _checks(results)])]
+    return [findings.describe(alarms), paragraph(causes), paragraph(others), paragraph([basis, _checks(results)])]
 
 
 def _checks(results: Results) -> str:

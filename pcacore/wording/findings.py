@@ -71,7 +71,7 @@ def _exclusion_effect(v: Values) -> str:
     if not hasattr(v, "k_with"):
         return _("The excluded samples cannot be analysed with the others, so their effect is not shown.")
     shares = n_(
-        "With the {n} excluded sample, PC1 would carry {before} instead of {after}.",
+        "With the excluded sample, PC1 would carry {before} instead of {after}.",
         "With the {n} excluded samples, PC1 would carry {before} instead of {after}.",
         v.count,
         before=percent(v.percent_with),
@@ -85,7 +85,7 @@ def _alarms(v: Values) -> str:
     chance = _("Chance alone would give about {expected} alarms.", expected=number(v.expected, 2))
     if not v.count:
         within = n_(
-            "The {n} new sample is within the model's limits.",
+            "The new sample is within the model's limits.",
             "All {n} new samples are within the model's limits.",
             v.total,
         )
@@ -98,11 +98,18 @@ def _alarms(v: Values) -> str:
         names=listing(v.names, v.count, most=10 if v.count <= 10 else 5),
     )
     gross = n_(
-        "Of these, {n} is an outlier, beyond the 0.1% limit.",
-        "Of these, {n} are outliers, beyond the 0.1% limit.",
+        "{names} is an outlier, beyond the 0.1% limit.",
+        "{names} are outliers, beyond the 0.1% limit.",
         v.outliers,
+        names=listing(v.names[: v.outliers]) if v.outliers <= 3 else _("{count:,} of them", count=v.outliers),
     )
-    return paragraph([beyond, gross if v.outliers else "", chance])
+    onset = v.onset and _(
+        "From {name} on, {after} are out of limits, against {before} before.",
+        name=v.onset["name"],
+        before=percent(100 * v.onset["before"], 0),
+        after=percent(100 * v.onset["after"], 0),
+    )
+    return paragraph([beyond, gross if v.outliers else "", chance, onset])
 
 
 def _drift(v: Values) -> str:
@@ -175,7 +182,7 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
     "no_limit": lambda v: (
         _("T² has no limit, because the components use up all the samples' degrees of freedom.")
         if v.statistic == "t2"
-        else _("Q has no limit: that needs 6 samples, and residuals that are left over and vary.")
+        else _("Q has no limit: there are fewer than 6 samples, or the residuals are all zero or all alike.")
     ),
     "outliers": lambda v: n_(
         "{n} of {total:,} samples is an outlier, far from all the rest: {names}. Check it for errors. It stays in the "
@@ -187,8 +194,8 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         names=_names(v),
     ),
     "extreme_samples": lambda v: n_(
-        "Sample {names} lies beyond the T² or Q limit: {share} of the samples, where chance puts about {expected}.",
-        "Samples {names} lie beyond the T² or Q limit: {share} of the samples, where chance puts about {expected}.",
+        "Sample {names} lies beyond the limits: {share} of the samples, where chance puts about {expected}.",
+        "Samples {names} lie beyond the limits: {share} of the samples, where chance puts about {expected}.",
         v.count,
         share=percent(100 * v.count / v.total),
         expected=percent(100 * v.expected, 0 if v.expected > 0.01 else 1),
@@ -203,7 +210,7 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         names=_names(v),
     ),
     "correlated_pairs": lambda v: n_(
-        "{n} pair of variables has |r| ≥ 0.95 and carries nearly the same information: {pairs}.",
+        "One pair of variables has |r| ≥ 0.95 and carries nearly the same information: {pairs}.",
         "{n} pairs of variables have |r| ≥ 0.95 and carry nearly the same information: {pairs}.",
         v.count,
         pairs=listing([_("{a} with {b} ({r:.3f})", a=a, b=b, r=r) for a, b, r in v.pairs], v.count),

@@ -23,6 +23,13 @@ def beside(value: float, spread: float) -> str:
     return number(value, min(15, 4 + max(0, _magnitude(value) - _magnitude(spread))))
 
 
+def against(value: float, expected: float) -> tuple[str, str]:
+    """The value as one would find it in the file, and the expected one with the digits that show the difference."""
+    gap = value - expected
+    digits = min(15, max(3, 2 + _magnitude(expected) - _magnitude(gap))) if math.isfinite(gap) and gap else 4
+    return number(value, max(6, digits)), number(expected, digits)
+
+
 def percent(value: float, decimals: int = 1) -> str:
     """Never "100%" for less than all, nor "0%" for something."""
     step = 10.0**-decimals
@@ -39,17 +46,17 @@ def fixed(values: Iterable[float], decimals: int) -> list[str]:
     return [_fixed(value, decimals) for value in values]
 
 
-def column(values: Iterable[float], decimals: int = 4, mixed: bool = False) -> list[str]:
+def column(values: Iterable[float], decimals: int = 4, mixed: bool = False, least: float = 0) -> list[str]:
     """One number of decimals for a whole column: fewer for large values, more for small ones.
 
-    In a `mixed` column, whose rows have different units, the smallest value keeps three digits too.
+    In a `mixed` column, whose rows have different units, the smallest value down to `least` keeps three digits too.
     """
     cells = [float(value) for value in values]
     sizes = [abs(value) for value in cells if math.isfinite(value) and value]
     if not sizes:
         return fixed(cells, 0)
     top = _magnitude(max(sizes))
-    decimals = max(0, decimals - max(0, top - 3), 3 - top, 2 - _magnitude(min(sizes)) if mixed else 0)
+    decimals = max(0, decimals - max(0, top - 3), 3 - top, 2 - _magnitude(max(least, min(sizes))) if mixed else 0)
     if top < -4 or top > 7 or top + decimals > 11:
         floor = 0 if mixed else max(sizes) * 1e-12
         return [f"{value:.4e}" if abs(value) > floor else _fixed(value * 0, 0) for value in cells]
@@ -60,7 +67,7 @@ def as_given(values: Iterable[float]) -> list[str]:
     """Measurements with the decimals that they were written with."""
     cells = [float(value) for value in values]
     known = [value for value in cells if math.isfinite(value)]
-    if all(abs(value) < 1e13 for value in known):
+    if all(abs(value) < 1e8 for value in known):
         for decimals in range(7):
             if all(abs(round(value, decimals) - value) <= 1e-13 * abs(value) for value in known):
                 return fixed(cells, decimals)

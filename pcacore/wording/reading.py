@@ -63,6 +63,14 @@ def kind(aside: SetAside) -> str:
     return {"row": _("Row"), "column": _("Column"), "sheet": _("Sheet")}[aside.kind]
 
 
+def called(aside: SetAside, name: str, quote: bool = False) -> str:
+    """A row that is no sample goes by its number and how it begins."""
+    if aside.code in ("heading", "note"):
+        number, _colon, beginning = name.partition(": ")
+        return _("{name} ({reason})", name=number, reason=_("“{name}”", name=beginning))
+    return _("“{name}”", name=name) if quote else name
+
+
 def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
     """One line for each reason. Dropped incomplete rows and columns have a warning of their own."""
     for aside in (aside for aside in everything if aside.code != "incomplete"):
@@ -71,7 +79,7 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
             names = listing([_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names])
             line = _("{kind} {names}: {reason}", kind=kind(aside), names=names, reason=_("excluded"))
         else:
-            names = listing([_("“{name}”", name=name) for name in aside.names[:10]], len(aside.names))
+            names = listing([called(aside, name, quote=True) for name in aside.names[:10]], len(aside.names))
             line = _("{kind} {names}: {reason}", kind=kind(aside), names=names, reason=reason(aside, ""))
         setting = remedy(aside)
         yield (

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pcacore.diagnostics.causes import Band
 from pcacore.i18n import _
+from pcacore.model.model import Limits
 from pcacore.model.transforms import Step
 
 
@@ -17,6 +18,10 @@ def scaling(name: str) -> str:
 
 def statistic(name: str) -> str:
     return {"t2": "T²", "q": "Q"}[name]
+
+
+def limits(known: Limits) -> str:
+    return _("T² or Q") if known.t2 and known.q else "Q" if known.q else "T²"
 
 
 def status(code: int) -> str:

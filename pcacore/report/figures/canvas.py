@@ -58,11 +58,12 @@ class Canvas:
 
     drawing: Drawing
     named_points: list[tuple[Axes, Floats, Floats, Sequence[str]]] = field(default_factory=list)
+    legend_labels: Sequence[str] = ()
 
-    def axes(
-        self, rows: int = 1, height: float = 3.3, width: float = 5.6, left: float = 0.8, legend_rows: int = 0
-    ) -> list[Axes]:
-        right, bottom, top, gap = 0.15, 0.5, 0.2 + 0.19 * legend_rows, 0.35
+    def axes(self, rows: int = 1, height: float = 3.3, left: float = 0.8, legend: Sequence[str] = ()) -> list[Axes]:
+        """With room above them for a legend of these labels."""
+        self.legend_labels, width = legend, 5.6
+        right, bottom, top, gap = 0.15, 0.5, 0.2 + 0.19 * -(-len(legend) // self._legend_columns), 0.35
         total = bottom + rows * height + (rows - 1) * gap + top
         self.drawing.set_size_inches(width, total)
         made = []
@@ -77,10 +78,17 @@ class Canvas:
             axes.set_title("", y=1)
         return made
 
-    def legend(self, handles: Sequence[Any], labels: Sequence[str], columns: int) -> None:
-        self.drawing.legend(
-            handles, labels, loc="upper center", ncols=columns, borderaxespad=0, handletextpad=0.4, columnspacing=1.2
+    def legend(self, handles: Sequence[Any]) -> None:
+        spacing = {"borderaxespad": 0, "handletextpad": 0.4, "columnspacing": 1.2}
+        key = self.drawing.legend(
+            handles, self.legend_labels, loc="upper center", ncols=self._legend_columns, **spacing
         )
+        for line in key.get_lines():
+            line.set(markersize=5.5, alpha=1)  # however faint a crowd of points is drawn
+
+    @property
+    def _legend_columns(self) -> int:
+        return int(np.clip(90 // (max(map(text_width, self.legend_labels), default=0) + 7), 1, 6))
 
 
 @dataclass(frozen=True)
@@ -105,15 +113,6 @@ class Studio:
                 (self.folder / f"{name}.svg").write_bytes(figure.svg.encode())
                 _save_png(canvas.drawing, self.folder / f"{name}.png")
         return figure
-
-
-def short(name: str, most: int = 22) -> str:
-    """A name on one line, with its middle cut out if it is long: names often differ only at the end."""
-    name = " ".join(blocks.printable(name).split())
-    if (width := text_width(name)) <= most:
-        return name
-    kept = max(2, len(name) * (most - 1) // width)
-    return f"{name[: kept - kept // 2]}…{name[-(kept // 2) :]}"
 
 
 def _save_png(drawing: Drawing, path: Path) -> None:

@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from pcacore.arrays import Floats
-from pcacore.report.figures.canvas import BLUE, GREY, INK, short
+from pcacore.report.figures.canvas import BLUE, GREY
+from pcacore.report.figures.names import shortened
 from pcacore.terminal import text_width
 
 MOST_POINTS = 5000
@@ -40,7 +41,9 @@ def origin(axes: Axes) -> None:
 def dots(axes: Axes, points: Floats, color: str = BLUE, marker: str = "o", of: int | None = None) -> object:
     """`of` is the number of points in the whole plot, which sets their size."""
     count = of or len(points)
-    size, alpha = (5.5, 0.95) if count <= 60 else (4.2, 0.8) if count <= 600 else (2.4, 0.55)
+    size, alpha = (
+        (5.5, 0.95) if count <= 60 else (4.2, 0.8) if count <= 600 else (3.2, 0.7) if count <= 2000 else (2.4, 0.55)
+    )
     return axes.plot(*points.T, marker, color=color, markersize=size, markeredgewidth=0, alpha=alpha)[0]
 
 
@@ -60,17 +63,17 @@ def limit_line(axes: Axes, value: float | None, vertical: bool = False, style: s
         (axes.axvline if vertical else axes.axhline)(value, color=GREY, linestyle=style, linewidth=1)
 
 
-def label(
-    axes: Axes, x: Floats, y: Floats, names: Sequence[str], avoid: Floats | None = None, color: str = INK
-) -> None:
+def label(axes: Axes, x: Floats, y: Floats, names: Sequence[str], avoid: Floats) -> None:
     """Each name beside its point or, if it is crowded there, at the end of a line. The first names choose first."""
     points = axes.transData.transform(np.column_stack([x, y]))
-    obstacles = points if avoid is None else np.vstack([points, axes.transData.transform(avoid)])
+    obstacles = np.vstack([points, axes.transData.transform(avoid)])
     taken: Floats = np.empty((0, 4))
-    for point, name in zip(np.round(points, 3), (short(name, 16) for name in names), strict=True):
-        half = np.array([0.3 * LABEL_SIZE * text_width(name) + 1, 0.58 * LABEL_SIZE])
+    for point, name in zip(np.round(points, 3), shortened(names, 18), strict=True):
+        half = np.array(
+            [0.31 * LABEL_SIZE * (text_width(name) + 0.2 * sum(map(str.isupper, name))) + 1, 0.58 * LABEL_SIZE]
+        )
         sides = np.tile(_SIDES, (4, 1))
-        reach = np.repeat([4.5, 12, 22, 34], len(_SIDES))
+        reach = np.repeat([6, 13, 22, 34], len(_SIDES))
         centres = point + sides * (half + (reach / np.linalg.norm(sides, axis=1))[:, None])
         boxes = np.hstack([centres - half, centres + half])
         inside = (boxes[:, :2] >= np.add(axes.bbox.min, 1)).all(axis=1) & (
@@ -84,8 +87,10 @@ def label(
         best = int(np.argmin(np.where(inside & clear, 25 * covered + reach, np.inf)))
         taken = np.vstack([taken, boxes[best]])
         to_data = axes.transData.inverted().transform
-        across, up = to_data(centres[best])
-        axes.text(across, up, name, size=LABEL_SIZE, color=color, ha="center", va="center_baseline")
-        if reach[best] > 5:
+        # Anchored at the end nearest its point, since the viewer's font decides how long it is.
+        across, up = to_data(centres[best] - sides[best] * half * [1, 0])
+        end = ("center", "left", "right")[sides[best, 0]]
+        axes.text(across, up, name, size=LABEL_SIZE, ha=end, va="center_baseline")
+        if reach[best] > 6:
             line = to_data([point, centres[best] - sides[best] * half])
             axes.plot(*line.T, color=GREY, linewidth=0.5, scalex=False, scaley=False, zorder=1)

@@ -11,9 +11,10 @@ from pcacore.arrays import Floats, Ints, evenly, largest, ratio
 from pcacore.diagnostics.groups import Grouping, level_codes
 from pcacore.diagnostics.ranking import Ranking
 from pcacore.i18n import _
-from pcacore.model.model import EXTREME, OUTLIER
+from pcacore.model.model import EXTREME, OK, OUTLIER
 from pcacore.report.figures import marks
-from pcacore.report.figures.canvas import ALARM, BLUE, GREY, ORANGE, PALETTE, Canvas, short
+from pcacore.report.figures.canvas import ALARM, BLUE, GREY, ORANGE, PALETTE, Canvas
+from pcacore.report.figures.names import shortened
 from pcacore.terminal import text_width
 from pcacore.wording import terms
 from pcacore.wording.numbers import percent
@@ -23,6 +24,8 @@ MOST_GROUPS = 30
 MOST_ELLIPSES = 8
 DENSITY_SAMPLE = 100_000
 MOST_MARKED = 300
+MOST_LABELS = 8
+FEW_SAMPLES = 15  # beyond this, those within the limits crowd one corner of the distance plot
 
 
 def component_label(fit: Fit, index: int) -> str:
@@ -40,6 +43,7 @@ class SamplePlots:
         self.marked = np.union1d(self.samples.flagged, outliers[evenly(len(outliers), MOST_MARKED)])
         self.rows = np.union1d(evenly(self.n, DENSITY_SAMPLE), self.marked)
         self.status = self.samples.status[self.rows]
+        self.flagged: Ints = np.searchsorted(self.rows, self.samples.flagged)  # as places in `rows`, the worst first
 
     @cached_property
     def scores(self) -> Floats:
@@ -55,9 +59,8 @@ class SamplePlots:
 
     def score_plot(self, canvas: Canvas) -> None:
         x, y = self.scores.T
-        levels = [short(level, 16) for level in self.grouping[1].levels] if self.grouping else []
-        columns = int(np.clip(74 // (max(map(text_width, levels), default=0) + 6), 1, 6))
-        (axes,) = canvas.axes(legend_rows=-(-len(levels) // columns) + self.results.is_monitoring)
+        legend = shortened(self.grouping[1].levels, 18) if self.grouping else []
+        (axes,) = canvas.axes(legend=[_("model's samples"), *_statuses()] if self.results.is_monitoring else legend)
         outlines = self._ellipses()
         cloud = _two(self.fit.model.cloud) if self.results.is_monitoring else np.empty((0, 2))
         marks.frame(axes, *np.vstack([self.scores, cloud, *outlines.values(), [[0, 0]]]).T)
@@ -65,11 +68,10 @@ class SamplePlots:
         if self.is_dense:
             marks.density(axes, x, y)
         if self.results.is_monitoring:
-            fitted = marks.dots(axes, cloud, color="#c4c4c4", of=600)
-            handles, labels = self._by_status(axes, x, y)
-            canvas.legend([fitted, *handles], [_("model's samples"), *labels], 4)
+            fitted = marks.dots(axes, cloud, color="#c4c4c4", of=max(len(cloud), self.n))
+            canvas.legend([fitted, *self._by_status(axes, x, y)])
         elif self.grouping:
-            canvas.legend(self._by_group(axes, outlines), levels, columns)
+            canvas.legend(self._by_group(axes, outlines))
         elif not self.is_dense:
             marks.dots(axes, self.scores)
         if not self.results.is_monitoring:
@@ -79,24 +81,25 @@ class SamplePlots:
                 marks.dots(axes, self.scores[np.searchsorted(self.rows, self.marked)], color=ORANGE, of=100)
         axes.set_xlabel(component_label(self.fit, 0))
         axes.set_ylabel(component_label(self.fit, 1) if self.samples.scores.p > 1 else _("(no second component)"))
-        self._name(canvas, axes, x, y, label_all=True)
+        self._name(canvas, axes, x, y, self._notable_in_plane(x, y))
 
     def distance_plot(self, canvas: Canvas) -> None:
-        (axes,) = canvas.axes(legend_rows=1)
+        (axes,) = canvas.axes(legend=_statuses())
         x, y, limits = self.samples.t2[self.rows], self.samples.q[self.rows], self.samples.limits
         marks.frame(axes, np.append(x, [0, limits.t2 or 0]), np.append(y, [0, limits.q or 0]), margin=0.05)
         if self.is_dense:
             marks.density(axes, x, y)
-        canvas.legend(*self._by_status(axes, x, y), 3)
+        canvas.legend(self._by_status(axes, x, y))
         marks.limit_line(axes, limits.t2, vertical=True)
         marks.limit_line(axes, limits.q)
         axes.set_xlabel(_("T² (distance within the model)"))
         axes.set_ylabel(_("Q (distance from the model)"))
-        self._name(canvas, axes, x, y)
+        others = np.setdiff1d(np.arange(self.n), self.flagged) if self.n <= FEW_SAMPLES else self.flagged[:0]
+        self._name(canvas, axes, x, y, np.append(self.flagged[: 4 if self.is_dense else MOST_LABELS], others))
 
     def control_charts(self, canvas: Canvas) -> None:
         model, x = self.fit.model, self.rows + 1.0
-        for axes, name in zip(canvas.axes(2, 1.55, 5.6, legend_rows=1), ("t2", "q"), strict=True):
+        for axes, name in zip(canvas.axes(2, 1.55, legend=_statuses()), ("t2", "q"), strict=True):
             values, limits = getattr(self.samples, name)[self.rows], (model.new_limits, model.new_outlier_limits)
             usual, gross = (getattr(pair, name) for pair in limits)
             # One gross fault would flatten the rest against the axis; square roots keep both in view.
@@ -114,19 +117,16 @@ class SamplePlots:
             marks.limit_line(axes, gross and gross**power, style=":")
             axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
             axes.set_ylabel(("√" if power < 1 else "") + terms.statistic(name))
-            self._name(canvas, axes, x, y, among=status > 0)
+            self._name(canvas, axes, x, y, self.flagged[status[self.flagged] > 0][: 4 if self.n > 100 else MOST_LABELS])
         axes.set_xlabel(_("Sample, in input order"))
-        canvas.legend(*handles, 3)
+        canvas.legend(handles)
 
-    def _by_status(
-        self, axes: Axes, x: Floats, y: Floats, status: Ints | None = None
-    ) -> tuple[list[object], list[str]]:
+    def _by_status(self, axes: Axes, x: Floats, y: Floats, status: Ints | None = None) -> list[object]:
         status = self.status if status is None else status
         drawn = np.isin(self.rows, self.marked) if self.is_dense else np.ones(len(x), dtype=bool)
-        looks = ((0, BLUE, "o"), (EXTREME, ORANGE, "s"), (OUTLIER, ALARM, "^"))
+        looks = ((OK, BLUE, "o"), (EXTREME, ORANGE, "s"), (OUTLIER, ALARM, "^"))
         size = 100 if self.is_dense else len(x)
-        handles = [marks.dots(axes, np.column_stack([x, y])[drawn & (status == s)], c, m, size) for s, c, m in looks]
-        return handles, [terms.status(code) for code, _color, _marker in looks]
+        return [marks.dots(axes, np.column_stack([x, y])[drawn & (status == s)], c, m, size) for s, c, m in looks]
 
     def _by_group(self, axes: Axes, outlines: dict[int, Floats]) -> list[object]:
         assert self.grouping is not None
@@ -152,29 +152,28 @@ class SamplePlots:
         shapes = enumerate(grouping.ellipses)
         return {i: grouping.centroids[i, :2] + circle @ shape.T for i, shape in shapes if not np.isnan(shape).any()}
 
-    def _name(
-        self, canvas: Canvas, axes: Axes, x: Floats, y: Floats, label_all: bool = False, among: np.ndarray | None = None
-    ) -> None:
-        """Every point answers to the pointer; a label goes to all of a few points, else to the notable ones."""
+    def _notable_in_plane(self, x: Floats, y: Floats) -> Ints:
+        reach = np.hypot(ratio(x, x.std()), ratio(y, y.std()))
+        if self.n <= marks.ALL_LABELLED:
+            return largest(reach, self.n)
+        # A sample may be flagged for what this plane does not show, and would be named amid the crowd.
+        seen = (self.status[self.flagged] == OUTLIER) | (reach[self.flagged] > 1.8)
+        seen[:1] = True  # the answer names it
+        farthest = [] if self.is_dense or self.results.is_monitoring else largest(reach, 5).tolist()
+        return np.array(list(dict.fromkeys(self.flagged[seen][:5].tolist() + farthest))[:MOST_LABELS], dtype=int)
+
+    def _name(self, canvas: Canvas, axes: Axes, x: Floats, y: Floats, labelled: Ints) -> None:
+        """Every drawn point answers to the pointer."""
         shown = np.searchsorted(self.rows, self.marked) if self.is_dense else np.arange(self.n)
         canvas.named_points.append((axes, x[shown], y[shown], self.results.names(self.rows[shown])))
-        notable: Ints = np.searchsorted(self.rows, self.samples.flagged)
-        if label_all:
-            # A sample may be flagged for what this plane does not show, and would be named amid the crowd.
-            reach = np.hypot(ratio(x, x.std()), ratio(y, y.std()))[notable]
-            notable = notable[(self.status[notable] == OUTLIER) | (reach > 1.8) | self.results.is_monitoring]
-        notable = (notable if among is None else notable[among[notable]])[:6]
-        if label_all and self.n <= marks.ALL_LABELLED:
-            notable = largest(np.hypot(x, y), self.n)
-        marks.label(
-            axes, x[notable], y[notable], self.results.names(self.rows[notable]), np.column_stack([x, y])[shown]
-        )
+        names = self.results.names(self.rows[labelled])
+        marks.label(axes, x[labelled], y[labelled], names, np.column_stack([x, y])[shown])
 
 
 def rank_plot(canvas: Canvas, results: Results, ranking: Ranking, most: int) -> None:
     rows = np.argsort(ranking.rank, kind="stable")[:most]
-    names = [short(name) for name in results.names(rows)]
-    (axes,) = canvas.axes(height=max(1.5, 0.16 * len(rows)), left=0.3 + 0.075 * max(map(text_width, names)))
+    names = shortened(results.names(rows))
+    (axes,) = canvas.axes(height=max(1.5, 0.15 * len(rows)), left=0.3 + 0.075 * max(map(text_width, names)))
     places = np.arange(len(rows))
     axes.hlines(places, ranking.rank_low[rows], ranking.rank_high[rows], color=GREY, linewidth=1.2)
     marks.dots(axes, np.column_stack([ranking.rank[rows], places]).astype(float), of=100)
@@ -182,6 +181,10 @@ def rank_plot(canvas: Canvas, results: Results, ranking: Ranking, most: int) -> 
     axes.set_ylim(len(rows) - 0.3, -0.7)
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     axes.set_xlabel(_("Rank, with its 95% range"))
+
+
+def _statuses() -> list[str]:
+    return [terms.status(code) for code in (OK, EXTREME, OUTLIER)]
 
 
 def _two(scores: Floats) -> Floats:

@@ -9,7 +9,8 @@ from pcacore.analysis.results import Fit
 from pcacore.arrays import Floats, largest
 from pcacore.i18n import _
 from pcacore.report.figures import marks
-from pcacore.report.figures.canvas import ALARM, BLUE, GREY, PALETTE, Canvas, short
+from pcacore.report.figures.canvas import ALARM, BLUE, GREY, PALETTE, Canvas
+from pcacore.report.figures.names import shortened
 from pcacore.terminal import text_width
 
 LINE_STYLES = ("-", "--", "-.", ":")
@@ -22,13 +23,16 @@ def scree(canvas: Canvas, fit: Fit, noise: Floats | None, autoscaled: Floats | N
     panels = [(model.eigenvalues[: max(15, model.k + 5)], _("Eigenvalue"))]
     if autoscaled is not None and model.scaling != "autoscale":
         panels.append((autoscaled, _("Autoscaled eigenvalue")))
-    every = canvas.axes(len(panels), 2.6 if len(panels) == 1 else 1.6, legend_rows=1)
+    legend = [_("retained"), _("not retained"), *[_("noise threshold")] * (noise is not None)]
+    every = canvas.axes(len(panels), 2.6 if len(panels) == 1 else 1.6, legend=legend)
     for axes, (values, title) in zip(every, panels, strict=True):
         x = np.arange(1, len(values) + 1)
         size = 5.5 if len(x) < 40 else 3
         axes.plot(x, values, color=BLUE, linewidth=1)
-        handles = axes.plot(x[: model.k], values[: model.k], "o", color=BLUE, markersize=size)
-        handles += axes.plot(x[model.k :], values[model.k :], "o", color=BLUE, mfc="white", markersize=size)
+        handles = axes.plot(x[: model.k], values[: model.k], "o", color=BLUE, markersize=size, clip_on=False)
+        handles += axes.plot(
+            x[model.k :], values[model.k :], "o", color=BLUE, mfc="white", markersize=size, clip_on=False
+        )
         axes.set_ylabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(15, integer=True, min_n_ticks=1))
     if noise is not None:
@@ -36,7 +40,7 @@ def scree(canvas: Canvas, fit: Fit, noise: Floats | None, autoscaled: Floats | N
     for axes in every:
         axes.set_ylim(bottom=0)
     axes.set_xlabel(_("Component"))
-    canvas.legend(handles, [_("retained"), _("not retained"), _("noise threshold")][: len(handles)], 3)
+    canvas.legend(handles)
 
 
 def loading_plot(canvas: Canvas, loadings: Floats, names: Sequence[str], titles: Sequence[str]) -> None:
@@ -61,7 +65,7 @@ def loading_plot(canvas: Canvas, loadings: Floats, names: Sequence[str], titles:
 
 def curves(canvas: Canvas, axis: Floats, values: Floats, title: str, labels: Sequence[str] = ()) -> None:
     """Rows of `values` along a spectral axis: told apart if they have labels, else as a faint bundle."""
-    (axes,) = canvas.axes(height=2.6, legend_rows=-(-len(labels) // 4))
+    (axes,) = canvas.axes(height=2.6, legend=shortened(labels, 14))
     handles = []
     for index, row in enumerate(values):
         look = {"color": PALETTE[index % 7], "linestyle": LINE_STYLES[index % 4], "linewidth": 1.1}
@@ -69,14 +73,14 @@ def curves(canvas: Canvas, axis: Floats, values: Floats, title: str, labels: Seq
         handles += axes.plot(*_outline(axis, row), **(look if labels else faint))  # type: ignore[arg-type]
     if labels:
         axes.axhline(0, color="#d8d8d8", linewidth=0.7, zorder=0.5)
-        canvas.legend(handles, [short(label, 14) for label in labels], 4)
+        canvas.legend(handles)
     axes.set_xlim(axis[0], axis[-1])
     axes.set_xlabel(_("Position in the spectrum"))
     axes.set_ylabel(title)
 
 
 def bars(canvas: Canvas, values: Floats, names: Sequence[str], title: str) -> None:
-    labels = [short(name) for name in names]
+    labels = shortened(names)
     (axes,) = canvas.axes(height=max(1.0, 0.2 * len(values)), left=0.3 + 0.075 * max(map(text_width, labels)))
     axes.barh(np.arange(len(values)), values, height=0.6, color=BLUE)
     axes.set_yticks(np.arange(len(values)), labels)
@@ -87,8 +91,7 @@ def bars(canvas: Canvas, values: Floats, names: Sequence[str], title: str) -> No
 def observed_against_rebuilt(
     canvas: Canvas, observed: Floats, rebuilt: Floats, variables: Sequence[str], samples: Sequence[str]
 ) -> None:
-    labels = [short(name, 16) for name in variables]
-    (axes,) = canvas.axes(height=2.8, legend_rows=-(-len(labels) // 3))
+    (axes,) = canvas.axes(height=2.8, legend=shortened(variables))
     both = np.append(observed, rebuilt)
     marks.frame(axes, both, both)
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
@@ -97,7 +100,7 @@ def observed_against_rebuilt(
         x, y = observed[:, index], rebuilt[:, index]
         handles.append(marks.dots(axes, np.column_stack([x, y]), PALETTE[index], "os^DvP"[index], of=observed.size))
         canvas.named_points.append((axes, x, y, [f"{sample}: {name}" for sample in samples]))
-    canvas.legend(handles, labels, 3)
+    canvas.legend(handles)
     axes.set_xlabel(_("Observed"))
     axes.set_ylabel(_("Rebuilt from PC1"))
 

@@ -21,7 +21,7 @@ def blocks(context: Context) -> Iterator[Block]:
     if fit.samples:
         yield scree(context)
     retained = n_(
-        "{n} component is retained, by {rule}.",
+        "One component is retained, by {rule}.",
         "{n} components are retained, by {rule}.",
         fit.model.k,
         rule=terms.rule(results.settings.rule),
@@ -63,6 +63,7 @@ def contribution_table(context: Context, fit: Fit) -> Table:
             total=numbers.number(model.total_variance, 8),
         ),
         _("Showing {shown} of {total:,} components.", shown=count, total=total) if count < total else "",
+        "" if shares[-1, 0] else _("A zero may be an eigenvalue that is lost in rounding beside the first."),
         "" if fit.complete else _("Only the leading {count} were computed.", count=total),
     ]
     caption = _("Eigenvalues and contributions, {scaling}", scaling=terms.scaling(model.scaling))

@@ -1,7 +1,7 @@
 """What every section draws on, and how a long or wide table is cut to what matters."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from pcacore.analysis.results import Fit, Results
 from pcacore.arrays import Floats, Ints, largest
 from pcacore.export.tables import written_tables
-from pcacore.i18n import _
+from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Column, Text
 from pcacore.report.figures.canvas import Studio
 from pcacore.wording import findings, numbers, terms
@@ -75,10 +75,13 @@ class Context:
         if samples is not None and len(samples) < n:
             parts.append(_("Showing {shown} of {total:,} samples.", shown=len(samples), total=n))
         if variables is not None and len(variables) < p:
+            values = {"shown": len(variables), "total": p}
             parts.append(
-                _("Showing {shown} of {total:,} variables, those that weigh most.", shown=len(variables), total=p)
+                _("Showing {shown} of {total:,} variables: the strongest of each stretch of the spectrum.", **values)
+                if self.results.lead.model.transforms.is_spectrum
+                else _("Showing {shown} of {total:,} variables, those that weigh most.", **values)
             )
-        return " ".join(parts)
+        return paragraph(parts)
 
 
 def shown_components(fit: Fit) -> int:
@@ -87,23 +90,22 @@ def shown_components(fit: Fit) -> int:
     return existing if existing <= 4 else min(max(2, fit.model.k), MOST_COMPONENTS)
 
 
-def number_columns(headings: Sequence[str], values: Floats, decimals: int = 4, mixed: bool = False) -> list[Column]:
-    return [
-        Column(name, numbers.column(cells, decimals, mixed)) for name, cells in zip(headings, values.T, strict=True)
-    ]
+def number_columns(headings: Sequence[str], values: Floats, decimals: int = 4) -> list[Column]:
+    return [Column(name, numbers.column(cells, decimals)) for name, cells in zip(headings, values.T, strict=True)]
+
+
+def like_columns(headings: Sequence[str], values: Floats, decimals: int, least: float = 0) -> list[Column]:
+    """Columns that are read across too, and so share one layout."""
+    cells, height = numbers.column(values.T.ravel(), decimals, mixed=True, least=least), len(values)
+    return [Column(name, cells[index * height : (index + 1) * height]) for index, name in enumerate(headings)]
+
+
+def correlation_columns(values: Floats, decimals: int, headings: Sequence[str]) -> list[Column]:
+    columns = zip(fixed_columns(values, decimals, headings), values.T.round(3).tolist(), strict=True)
+    return [replace(column, tints=tints) for column, tints in columns]
 
 
 def fixed_columns(values: Floats, decimals: int, headings: Sequence[str] | None = None) -> list[Column]:
     """For values of a known size, such as correlations and percentages. Headed PC1, PC2, ... unless told."""
     headings = headings or terms.components(values.shape[1])
     return [Column(name, numbers.fixed(cells, decimals)) for name, cells in zip(headings, values.T, strict=True)]
-
-
-def linear_formula(left: str, weights: Floats, parts: Sequence[str]) -> Text:
-    formula = f"{left} ="
-    for index, (weight, part) in enumerate(zip(weights, parts, strict=True)):
-        size = numbers.number(abs(weight), 4) if abs(weight) > 1e-12 * np.abs(weights).max() else "0"
-        negative = weight < 0 and size != "0"
-        sign = (" -" if negative else " ") if index == 0 else (" - " if negative else " + ")
-        formula += f"{sign}{size} {part}"
-    return Text(formula, "equation")

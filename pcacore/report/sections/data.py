@@ -10,7 +10,14 @@ from pcacore.analysis.results import Results
 from pcacore.i18n import _, listing, paragraph
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context, fixed_columns, number_columns
+from pcacore.report.sections.context import (
+    CUT_ROWS,
+    UNCUT_ROWS,
+    Context,
+    correlation_columns,
+    like_columns,
+    number_columns,
+)
 from pcacore.terminal import text_width
 from pcacore.wording import numbers, reading, terms
 
@@ -61,7 +68,7 @@ def _reading(results: Results) -> Iterator[Block]:
                 _("Each sample is transformed by {steps}; the tables show the result.", steps=listing(steps))
                 if steps
                 else "",
-                _("It was read as these settings would read it:"),
+                _("The reading amounts to these settings:"),
             ]
         )
     )
@@ -72,7 +79,7 @@ def _set_aside(results: Results) -> Iterator[Block]:
     total = sum(len(aside.names) for aside in results.set_aside)
     most = UNCUT_ROWS if total <= UNCUT_ROWS else CUT_ROWS // 3
     rows = [
-        (name, reading.kind(aside), reading.reason(aside, name), reading.remedy(aside))
+        (reading.called(aside, name), reading.kind(aside), reading.reason(aside, name), reading.remedy(aside))
         for aside in results.set_aside
         for name in islice(aside.names, most)
     ]
@@ -95,13 +102,13 @@ def _description(context: Context) -> Iterator[Block]:
         model = results.lead.model
         headings += [_("Model's mean"), _("Model's standard deviation")]
         table = np.column_stack([table, model.mean[rows], model.sd[rows]])
-    columns = [context.variable_column(rows), *number_columns(headings, table, 3, mixed=True)]
+    columns = [context.variable_column(rows), *like_columns(headings, table, 3, least=moments.sd[rows].min())]
     if any(notes := [results.dataset.notes.get(name, "") for name in columns[0].cells]):
         columns.insert(1, Column(_("Unit or label"), notes, numeric=False))
     yield Table(_("The variables"), columns, context.showing(variables=rows))
     if (axis := results.axis) is not None:
         spectra = results.prepared.values.thinned(MOST_SPECTRA).read()
-        caption = _("{shown} of the {total:,} spectra, as analysed.", shown=len(spectra), total=results.n)
+        caption = _("The spectra as analysed ({shown} of {total:,}).", shown=len(spectra), total=results.n)
         yield context.studio.figure(
             "spectra", caption, lambda canvas: figures.curves(canvas, axis, spectra, _("Signal"))
         )
@@ -122,11 +129,11 @@ def _matrices(context: Context) -> Iterator[Block]:
         names = [str(number) for number in range(1, len(rows) + 1)]
         stub = replace(stub, cells=[f"{number}. {name}" for number, name in zip(names, stub.cells, strict=True)])
     if results.dataset.matrix_kind != "correlation":
-        tiny = np.abs(correlation[cells]) < 1e-12
-        columns = number_columns(names, np.where(tiny, 0, covariance[cells]), 5 if len(rows) <= 6 else 2, mixed=True)
+        shown = np.where(np.abs(correlation[cells]) < 1e-12, 0, covariance[cells])
+        columns = like_columns(names, shown, 5 if len(rows) <= 6 else 2, least=shown.diagonal().min())
         yield Table(_("Covariance matrix"), [stub, *columns], note, context.csv("covariance"))
-    columns = fixed_columns(correlation[cells], 5 if len(rows) <= 6 else 3, names)
-    yield Table(_("Correlation matrix"), [stub, *columns], note, context.csv("correlation"))
+    columns = correlation_columns(correlation[cells], 5 if len(rows) <= 6 else 3, names)
+    yield Table(_("Correlation matrix"), [stub, *columns], note, context.csv("correlation"), unfolded=True)
 
 
 def _preprocessed(context: Context) -> Table:

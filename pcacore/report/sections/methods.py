@@ -48,15 +48,15 @@ def _fitting(results: Results) -> Iterator[str]:
         solver=terms.solver(fit.solver),
     )
     if settings.exclude:
-        yield n_("{n} sample was excluded beforehand.", "{n} samples were excluded beforehand.", len(settings.exclude))
+        yield n_("One sample was excluded beforehand.", "{n} samples were excluded beforehand.", len(settings.exclude))
     for finding in results.findings:
         if finding.code == "dropped_samples":
             yield n_(
-                "{n} incomplete sample was dropped.", "{n} incomplete samples were dropped.", finding.values["count"]
+                "One incomplete sample was dropped.", "{n} incomplete samples were dropped.", finding.values["count"]
             )
         elif finding.code == "dropped_variables":
             yield n_(
-                "{n} incomplete variable was dropped.",
+                "One incomplete variable was dropped.",
                 "{n} incomplete variables were dropped.",
                 finding.values["count"],
             )
@@ -80,8 +80,8 @@ def _fitting(results: Results) -> Iterator[str]:
             p=numbers.p_value(adequacy.p),
         )
     yield n_(
-        "{n} component, carrying {share} of the variance, was retained by {rule}.",
-        "{n} components, carrying {share} of the variance, were retained by {rule}.",
+        "By {rule}, one component was retained; it carries {share} of the variance.",
+        "By {rule}, {n} components were retained; they carry {share} of the variance.",
         model.k,
         share=numbers.percent(model.percent[: model.k].sum()),
         rule=_("prior choice") if isinstance(settings.rule, int) else terms.rule(settings.rule),
@@ -91,7 +91,7 @@ def _fitting(results: Results) -> Iterator[str]:
     if settings.rule == "auto":
         draws = _("permutations of each column") if outcome.noise_is_permuted else _("Wishart draws")
         yield _(
-            "Its thresholds were the 95th percentiles of 199 {draws} (seed {seed}).", draws=draws, seed=settings.seed
+            "The thresholds were the 95th percentiles of 199 {draws} (seed {seed}).", draws=draws, seed=settings.seed
         )
     if fit.rotation is not None:
         yield _("The retained loadings were rotated by varimax with Kaiser normalisation.")
@@ -112,8 +112,8 @@ def _fitting(results: Results) -> Iterator[str]:
 def _monitoring(results: Results) -> Iterator[str]:
     model = results.lead.model
     yield _(
-        "With pcacore {version}, {n:,} new samples were projected on a principal component model of {fitted:,} samples "
-        "and {p:,} {scaling} variables, with {k} retained. Nothing was refitted.",
+        "Using pcacore {version}, the new samples (n = {n:,}) were projected on the {k}-component model of {fitted:,} "
+        "samples and {p:,} {scaling} variables. Nothing was refitted.",
         version=__version__,
         n=results.n,
         fitted=model.n,

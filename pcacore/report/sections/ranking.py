@@ -10,7 +10,8 @@ from pcacore.diagnostics.ranking import RESAMPLES, Ranking
 from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures.samples import rank_plot
-from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context, linear_formula
+from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context
+from pcacore.report.sections.equations import linear_formula
 from pcacore.wording import numbers, terms
 
 MOST_PLOTTED = 40
@@ -35,9 +36,8 @@ def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
         yield replace(_table(context, ranking, order[:CUT_ROWS]), only_in="html")
         if "docx" in results.settings.export:
             yield replace(_table(context, ranking, order), only_in="docx")
-    caption = _(
-        "The first {count} ranks. Where ranges overlap, the order is uncertain.", count=min(MOST_PLOTTED, len(order))
-    )
+    ranks = _("The first {count} ranks.", count=MOST_PLOTTED) if len(order) > MOST_PLOTTED else _("The ranks.")
+    caption = paragraph([ranks, _("Where ranges overlap, the order is uncertain.")])
     yield context.studio.figure("ranking", caption, lambda canvas: rank_plot(canvas, results, ranking, MOST_PLOTTED))
     rows = context.variable_rows(results.lead)
     columns = [

@@ -21,7 +21,7 @@ MOST_PLOTTED = 200
 def blocks(context: Context) -> Iterator[Block]:
     if context.results.lead.samples:
         yield Text(
-            _("Multiplying a PC1 score by the first eigenvector rebuilds the sample; the closer, the more PC1 tells."),
+            _("A PC1 score times the first eigenvector rebuilds the sample: the closer, the more PC1 explains."),
             "guide",
         )
     for fit in context.results.outcome.fits:
@@ -41,11 +41,11 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
     worst = context.results.names(np.sort(samples.worst_rebuilt))
     yield Text(terms.capital(scaling), "heading")
     carried = [
-        _("{share} of {name}", share=numbers.percent(100 * s, 2), name=name)
+        _("{share} for {name}", share=numbers.percent(100 * s, 2), name=name)
         for name, s in zip(names, shares, strict=True)
     ]
     sentences = [
-        _("Of each variable's variance, PC1 rebuilds {shares}.", shares=listing(carried)),
+        _("The share of the variance that PC1 rebuilds is {shares}.", shares=listing(carried)),
         _(
             "The variance of the PC1 scores is the first eigenvalue, {value}.",
             value=numbers.column([model.eigenvalues[0]], 5)[0],
@@ -96,7 +96,8 @@ def _figure(context: Context, fit: Fit, samples: Samples, shown: Ints) -> Figure
         for part in reconstruction(fit, results.prepared.values.take(rows), samples.scores.take(rows)[:, 0])
     )
     caption = _(
-        "Observed against rebuilt, {scaling}. On the line, PC1 tells all.", scaling=terms.scaling(fit.model.scaling)
+        "Observed against rebuilt, {scaling}. Points on the line are rebuilt exactly.",
+        scaling=terms.scaling(fit.model.scaling),
     )
     return context.studio.figure(
         f"reconstruction_{fit.model.scaling}",

@@ -12,7 +12,7 @@ from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.figures.samples import MOST_ELLIPSES, SamplePlots
 from pcacore.report.sections import ranking
-from pcacore.report.sections.context import UNCUT_ROWS, Context, number_columns, shown_components
+from pcacore.report.sections.context import UNCUT_ROWS, Context, like_columns, number_columns, shown_components
 from pcacore.wording import numbers, terms
 
 MOST_EXPLAINED = 10
@@ -34,7 +34,9 @@ def blocks(context: Context) -> Iterator[Block]:
     )
     yield from context.notes("outliers", "extreme_samples", "no_limit")
     if samples.q.any():
-        caption = paragraph([_("T² against Q."), limits_sentence(fit, samples)])
+        hidden = (samples.status == OUTLIER) & ~samples.limits.exceeded(samples.t2, samples.q)
+        masked = _("An outlier can lie within them, because outliers pull the model their way.")
+        caption = paragraph([_("T² against Q."), limits_sentence(fit, samples), masked if hidden.any() else ""])
         yield context.studio.figure("distances", caption, SamplePlots(results, fit).distance_plot)
     yield from flagged(context, fit, samples)
     if results.outcome.exclusion:
@@ -61,7 +63,9 @@ def score_plot(context: Context, fit: Fit) -> Figure:
             _("By {group}, with centroids and 95% ellipses.", group=group) if few else _("By {group}.", group=group)
         )
     if plots.is_dense:
-        parts.append(_("Shading shows the density of {n:,} samples; only flagged ones are drawn singly.", n=plots.n))
+        parts.append(
+            _("Shading shows the density of the samples; points show the {n:,} most unusual.", n=len(plots.marked))
+        )
     if (plots.status == OUTLIER).any() and not context.results.is_monitoring:
         parts.append(_("Rings mark outliers."))
     return context.studio.figure(f"scores_{fit.model.scaling}", paragraph(parts), plots.score_plot)
@@ -87,7 +91,8 @@ def score_table(context: Context, fit: Fit, samples: Samples) -> Table:
 
 
 def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
-    results, chosen = context.results, samples.flagged[:MOST_EXPLAINED]
+    results, total = context.results, int(np.count_nonzero(samples.status))
+    chosen = samples.flagged if len(samples.flagged) == total else samples.flagged[:MOST_EXPLAINED]
     if not len(chosen):
         return
     lines = [
@@ -96,14 +101,15 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         for cause in explanation.causes
     ]
     causes = [line[3] for line in lines]
+    pairs = [numbers.against(cause.value, cause.expected) for cause in causes]
     columns = [
         *(
             Column(h, [str(line[i]) for line in lines], numeric=False)
-            for i, h in enumerate((_("Sample"), _("Status"), _("By")))
+            for i, h in enumerate((_("Sample"), _("Status"), _("Mainly by")))
         ),
         Column(_("Variable"), [terms.band(cause.band, results.variables) for cause in causes], numeric=False),
-        Column(_("Value"), [numbers.number(cause.value, 6) for cause in causes]),
-        Column(_("Expected"), [numbers.beside(cause.expected, 10 * fit.model.sd[cause.band.peak]) for cause in causes]),
+        Column(_("Value"), [value for value, _expected in pairs]),
+        Column(_("Expected"), [expected for _value, expected in pairs]),
         Column("z", numbers.fixed([cause.z for cause in causes], 1)),
         Column(
             _("Residual"), [numbers.number(cause.residual if abs(cause.relative) > 1e-3 else 0, 3) for cause in causes]
@@ -111,13 +117,19 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         Column(_("Relative residual"), numbers.fixed([cause.relative for cause in causes], 1)),
     ]
     expected = _("Expected: under Q, what the sample's other values suggest; under T², the mean.")
-    total = int(np.count_nonzero(samples.status))
+    robust = samples.robustly_explained and (samples.status[chosen] == OUTLIER).any()
     note = _(
         "z: standard deviations from the mean. Residual: the value less what the components rebuild, in the "
         "variable's unit and relative to its usual residual."
     )
+    others = _("An outlier is compared with a fit of the most typical samples.")
     showing = _("Showing {shown} of {total:,} samples.", shown=len(chosen), total=total) if len(chosen) < total else ""
-    yield Table(_("What makes each flagged sample unusual"), columns, paragraph([expected, note, showing]))
+    yield Table(
+        _("What makes each flagged sample unusual"),
+        columns,
+        paragraph([expected, note, others if robust else "", showing]),
+        unfolded=True,
+    )
     if (axis := results.axis) is not None:
         relative = ratio(
             fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.usual_residual
@@ -139,7 +151,9 @@ def _groups(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
             *(
                 Column(column.heading, [*column.cells, f"{effect:.3f}"])
                 for column, effect in zip(
-                    number_columns(terms.components(count), centroids, 3), grouping.eta_squared, strict=False
+                    like_columns(terms.components(count), centroids, 3, least=fit.model.eigenvalues[0] ** 0.5),
+                    grouping.eta_squared,
+                    strict=False,
                 )
             ),
         ]

@@ -11,6 +11,7 @@ from pcacore.model.model import OUTLIER
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections import components, samples, variables
 from pcacore.report.sections.context import Context
+from pcacore.report.sections.equations import equations
 from pcacore.wording import numbers, terms
 
 ALIKE = 0.95
@@ -36,7 +37,7 @@ def blocks(context: Context) -> Iterator[Block]:
         yield Text(terms.capital(terms.scaling(fit.model.scaling)), "heading")
         yield components.contribution_table(context, fit)
         yield variables.eigenvector_table(context, fit)
-        yield from variables.equations(context, fit)
+        yield from equations(fit.model, leads=False)
         if fit.samples:
             yield samples.score_plot(context, fit)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pcacore.analysis.results import Fit
-from pcacore.arrays import Floats, largest
+from pcacore.arrays import Floats
 from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
@@ -14,16 +14,15 @@ from pcacore.report.figures.samples import component_label
 from pcacore.report.sections.context import (
     MOST_COMPONENTS,
     Context,
+    correlation_columns,
     fixed_columns,
-    linear_formula,
     number_columns,
     shown_components,
 )
+from pcacore.report.sections.equations import equations
 from pcacore.wording import answer, numbers, terms
 
-SPELT_OUT = 4  # with more variables, means and scales would drown the weights
-ALL_EQUATIONS = 10
-MOST_TERMS = 20
+STRONG_LOADING = 0.6
 
 
 def blocks(context: Context) -> Iterator[Block]:
@@ -34,7 +33,7 @@ def blocks(context: Context) -> Iterator[Block]:
         _("Each component is a weighted sum of the variables; the larger a weight, the more it matters."), "guide"
     )
     yield eigenvector_table(context, fit)
-    yield from equations(context, fit)
+    yield from equations(model, leads=True)
     yield Text(_("Loadings"), "heading")
     if fit.rules["auto"] != 0:
         yield Text(paragraph(answer.theme(results, f"PC{i + 1}", theme) for i, theme in enumerate(fit.themes)))
@@ -47,7 +46,7 @@ def blocks(context: Context) -> Iterator[Block]:
     yield Table(
         _("Loadings (component matrix) and communalities"),
         columns,
-        paragraph([explained, note]),
+        paragraph([explained, _bold_note(fit), note]),
         context.csv("loadings", fit),
     )
     titles = [component_label(fit, index) for index in range(min(4, max(2, model.k), model.loadings.shape[1]))]
@@ -86,46 +85,19 @@ def eigenvector_table(context: Context, fit: Fit) -> Table:
     )
 
 
-def equations(context: Context, fit: Fit) -> Iterator[Block]:
-    model, p = fit.model, len(fit.model.variables)
-    in_full = p <= SPELT_OUT and model.has_samples
-    every = p <= (ALL_EQUATIONS if fit is context.results.lead else SPELT_OUT)
-    count = model.eigenvectors.shape[1] if every else min(model.k, MOST_COMPONENTS)
-    sd = model.sd
-
-    def part(index: int) -> str:
-        name, mean = " ".join(model.variables[index].split()), model.mean[index]
-        if not in_full:
-            return f"{'c' if model.scaling == 'center' else 'z'}({name})"
-        name = f"x[{name}]" if name.replace(".", "").isdigit() else name
-        shift = numbers.beside(abs(mean), sd[index]) if abs(mean) > 1e-12 * sd[index] else "0"
-        centred = f"({name} {'+' if mean < 0 and shift != '0' else '-'} {shift})"
-        return centred if model.scaling == "center" else f"{centred}/{numbers.number(model.scale[index], 5)}"
-
-    for component in range(count):
-        weights = model.eigenvectors[:, component].round(15 if in_full else 4)
-        shown = np.arange(p) if p <= MOST_TERMS else largest(np.abs(weights), 6)
-        formula = linear_formula(f"PC{component + 1}", weights[shown], [part(index) for index in shown.tolist()])
-        yield formula if p <= MOST_TERMS else replace(formula, text=f"{formula.text} + …")
-    meaning = {
-        "center": _("c(x) is the variable x less its mean."),
-        "autoscale": _("z(x) is the variable x less its mean, divided by its standard deviation."),
-        "pareto": _("z(x) is the variable x less its mean, divided by the square root of its standard deviation."),
-    }[model.scaling]
-    cut = _("Each equation shows its 6 largest terms of {p:,}.", p=p)
-    if not in_full:
-        yield Text(paragraph([meaning, cut if p > MOST_TERMS else ""]), "note")
-
-
 def _loading_columns(fit: Fit, loadings: Floats, prefix: str) -> list[Column]:
     headings = terms.components(loadings.shape[1], prefix)
     if fit.model.scaling != "autoscale":
         return number_columns(headings, loadings)
-    columns = fixed_columns(loadings, 3, headings)
+    columns = correlation_columns(loadings, 3, headings)
     return [
-        replace(c, marked=np.flatnonzero(np.abs(v).round(3) >= 0.6).tolist())
+        replace(c, marked=np.flatnonzero(np.abs(v).round(3) >= STRONG_LOADING).tolist())
         for c, v in zip(columns, loadings.T, strict=True)
     ]
+
+
+def _bold_note(fit: Fit) -> str:
+    return _("Bold: {size} or more in size.", size=STRONG_LOADING) if fit.model.scaling == "autoscale" else ""
 
 
 def _loading_figure(context: Context, name: str, caption: str, loadings: Floats, titles: list[str]) -> Figure:
@@ -159,7 +131,12 @@ def _rotation(context: Context, fit: Fit, rotation: Floats) -> Iterator[Block]:
     yield Table(_("Contributions after rotation"), columns)
     note = context.showing(variables=rows)
     columns = [context.variable_column(rows), *_loading_columns(fit, rotated[rows, :MOST_COMPONENTS], "RC")]
-    yield Table(_("Rotated loadings (rotated component matrix)"), columns, note, context.csv("rotated_loadings", fit))
+    yield Table(
+        _("Rotated loadings (rotated component matrix)"),
+        columns,
+        paragraph([_bold_note(fit), note]),
+        context.csv("rotated_loadings", fit),
+    )
     coefficients = (model.coefficients[rows, : model.k] @ rotation)[:, :MOST_COMPONENTS]
     columns = [context.variable_column(rows), *number_columns(names[:MOST_COMPONENTS], coefficients)]
     yield Table(_("Rotated score coefficients"), columns, note, context.csv("rotated_score_coefficients", fit))

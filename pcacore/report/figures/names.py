@@ -1,0 +1,30 @@
+"""Users' names, cut to the room that a figure has for them."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+
+from pcacore.report.blocks import printable
+from pcacore.terminal import text_width
+
+_UNIT = re.compile(r"(?<=.)\s*[(（\[][^(（\[]*[)）\]]$")
+
+
+def shortened(names: Sequence[str], most: int = 22) -> list[str]:
+    """Each on one line. What tells least goes first: the unit, the words that all begin with, then the middle."""
+    labels = [" ".join(printable(name).split()) for name in names]
+    if max(map(text_width, labels), default=0) <= most:
+        return labels
+    if len(set(bare := [_UNIT.sub("", label) for label in labels])) == len(set(labels)):
+        labels = bare
+    shared = re.match(r".*[\s_.-](?=.)", commonprefix(labels) + " ") if len(set(labels)) > 1 else None  # noqa: RUF071
+    if shared and shared.end() > 6 and max(map(text_width, labels)) > most:
+        labels = [f"…{label[shared.end() :]}" for label in labels]
+    return [_without_middle(label, most) for label in labels]
+
+
+def _without_middle(label: str, most: int) -> str:
+    if (width := text_width(label)) <= most:
+        return label
+    kept = max(2, len(label) * (most - 1) // width)
+    return f"{label[: kept - kept // 2]}…{label[-(kept // 2) :]}"
