@@ -49,7 +49,7 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
             sheet.set_paper(A4)
             sheet.repeat_rows(0)
             sheet.repeat_columns(0)
-            sheet.set_header("&A")  # the sheet's name
+            sheet.set_header("&C&A")  # the sheet's name
             first = table.frame(slice(0, min(200, table.height)))
             for index, (heading, column) in enumerate(zip(table.header, first, strict=True)):
                 numeric = column.dtype.is_numeric()

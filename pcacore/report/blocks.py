@@ -43,7 +43,7 @@ class Table:
     marked_rows: list[int] = field(default_factory=list)
     paired_from: int | None = None  # from this column on, columns belong together two by two
     only_in: Literal["html", "docx"] | None = None
-    unfolded: bool = False  # on screen, even if it is long
+    unfolded: bool = False  # if it is long, it scrolls on screen instead of being folded away
 
     @property
     def height(self) -> int:

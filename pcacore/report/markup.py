@@ -15,7 +15,7 @@ def prose(text: str) -> Markup:
 
 def breakable(text: str) -> Markup:
     """A long name may wrap after an underscore, where browsers would not."""
-    return Markup("<wbr>").join(re.split(r"(?<=_)", text) if re.search(r"\w{28}", text) else [text])
+    return Markup("<wbr>").join(re.split(r"(?<=_)", text) if re.search(r"[!-~]{24}", text) else [text])
 
 
 def equation(text: str) -> Markup:

@@ -16,6 +16,10 @@ def scaling(name: str) -> str:
     return {"center": _("centred"), "autoscale": _("autoscaled"), "pareto": _("Pareto-scaled")}[name]
 
 
+def matrix(kind: str) -> str:
+    return _("correlation matrix") if kind == "correlation" else _("covariance matrix")
+
+
 def statistic(name: str) -> str:
     return {"t2": "T²", "q": "Q"}[name]
 

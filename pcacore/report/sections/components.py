@@ -73,6 +73,7 @@ def contribution_table(context: Context, fit: Fit) -> Table:
         paragraph(notes),
         context.csv("eigenvalues", fit),
         marked_rows=list(range(min(count, model.k))),
+        unfolded=fit is context.results.lead,
     )
 
 

@@ -44,7 +44,7 @@ def _reading(results: Results) -> Iterator[Block]:
     dataset = results.dataset
     values = {"files": listing([part.file for part in dataset.parts]), "variables": len(dataset.variables)}
     if dataset.matrix_kind:
-        kind = _("correlation matrix") if dataset.matrix_kind == "correlation" else _("covariance matrix")
+        kind = terms.matrix(dataset.matrix_kind)
         read = _(
             "{files} gave the {kind} of {variables:,} variables in {n:,} samples.", kind=kind, n=results.n, **values
         )

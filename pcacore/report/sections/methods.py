@@ -64,13 +64,17 @@ def _fitting(results: Results) -> Iterator[str]:
             yield findings.describe(finding)
     if steps := model.transforms.steps:
         yield _("Each sample was transformed by {steps}.", steps=listing([terms.transform(step) for step in steps]))
-    yield {
+    scaled = {
         "center": _("Variables were mean-centred, so the covariance matrix was decomposed (divisor n - 1)."),
         "autoscale": _("Variables were centred and scaled to unit variance, so the correlation matrix was decomposed."),
         "pareto": _(
             "Variables were centred and divided by the square root of their standard deviation (divisor n - 1)."
         ),
     }[model.scaling]
+    if kind := results.dataset.matrix_kind:
+        yield _("The input was their {kind}.", kind=terms.matrix(kind))
+    if kind != "correlation":
+        yield scaled
     if (adequacy := outcome.adequacy) and adequacy.kmo is not None:
         yield _(
             "The KMO measure was {kmo:.3f}, and Bartlett's test gave χ²({df}) = {chi2:.1f}, p {p}.",
@@ -79,15 +83,22 @@ def _fitting(results: Results) -> Iterator[str]:
             chi2=adequacy.chi2,
             p=numbers.p_value(adequacy.p),
         )
-    yield n_(
-        "By {rule}, one component was retained; it carries {share} of the variance.",
-        "By {rule}, {n} components were retained; they carry {share} of the variance.",
-        model.k,
-        share=numbers.percent(model.percent[: model.k].sum()),
-        rule=_("prior choice") if isinstance(settings.rule, int) else terms.rule(settings.rule),
-    )
+    share = numbers.percent(model.percent[: model.k].sum())
+    rule = _("prior choice") if isinstance(settings.rule, int) else terms.rule(settings.rule)
     if fit.rules.get(str(settings.rule)) == 0:
-        yield _("The rule itself kept none; 1 is the least that is reported.")
+        yield _(
+            "By {rule}, no component would be retained; the first, with {share} of the variance, is reported.",
+            rule=rule,
+            share=share,
+        )
+    else:
+        yield n_(
+            "By {rule}, one component was retained; it carries {share} of the variance.",
+            "By {rule}, {n} components were retained; they carry {share} of the variance.",
+            model.k,
+            rule=rule,
+            share=share,
+        )
     if settings.rule == "auto":
         draws = _("permutations of each column") if outcome.noise_is_permuted else _("Wishart draws")
         yield _(
@@ -102,6 +113,8 @@ def _fitting(results: Results) -> Iterator[str]:
             alpha=model.alpha,
             method=method,
         )
+    if fit.samples and fit.samples.robustly_explained:
+        yield _("Gross outliers were sought with a fit of the least outlying 75% of the samples.")
     if outcome.ranking:
         yield _(
             "Samples were ranked by the sum of their scores, weighted by contribution, with bootstrap "

@@ -63,4 +63,6 @@ def _table(context: Context, ranking: Ranking, rows: Ints) -> Table:
         Column(_("95% range"), [f"{ranking.rank_low[row]}–{ranking.rank_high[row]}" for row in rows]),
     ]
     note = _("The ranges come from {count} bootstrap resamples of the samples.", count=RESAMPLES)
-    return Table(_("Composite ranking"), columns, paragraph([note, context.showing(rows)]), context.csv("ranking"))
+    return Table(
+        _("Composite ranking"), columns, paragraph([note, context.showing(rows)]), context.csv("ranking"), unfolded=True
+    )
