@@ -409,6 +409,6 @@ def test_the_end_of_a_long_file_is_still_checked(save, long_table):
             read(save(content + f"last,{token}" + ",1" * (long_table.shape[1] - 1) + "\n"))
     with pytest.raises(UserError, match="cut short"):
         read(save(content[:-30]))
-    assert read(save(content), read={"range": f"A1:D{n - 4}"}).values.stored_shape == (n - 5, 3)
+    assert read(save(content), read={"range": f"A1:D{n - 4}"}).values.stored.shape == (n - 5, 3)
     assert found(fit(save(content + "last,<0.1" + ",1" * (long_table.shape[1] - 1) + "\n")), "not_missing_at_random")
     same(read(save(long_table.T.to_csv()), read={"samples_in": "columns"}), long_table)

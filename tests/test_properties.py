@@ -78,6 +78,27 @@ def test_scikit_learn_agrees(table):
     close((values, aligned(vectors, first)), (theirs.explained_variance_[: len(values)], first))
 
 
+decimal = st.builds(lambda count, places: count / 10**places, st.integers(-(2**31), 2**31), st.integers(0, 6))
+edges = st.sampled_from([np.nan, (2**31 - 1) / 1e8, -(2**31) / 1e8, 1.5])
+
+
+@given(st.lists(st.lists(decimal | edges | st.floats(), min_size=1, max_size=3), min_size=1, max_size=4))
+def test_every_number_comes_back_from_the_disk_exactly(tmp_path_factory, blocks):
+    writer = matrix.MatrixWriter(tmp_path_factory.mktemp("matrix"), "values", 1)
+    for block in blocks:
+        writer.append(np.array(block)[:, None])
+    assert np.array_equal(writer.finish().read()[:, 0], np.concatenate(blocks), equal_nan=True)
+
+
+@pytest.mark.parametrize(("last", "bytes_each"), [(np.nan, 4), (20.125, 4), (1 / 3, 8), (1e9, 8), (214.7483647, 8)])
+def test_decimals_take_half_the_room_until_a_value_does_not_fit(tmp_path, last, bytes_each):
+    writer, values = matrix.MatrixWriter(tmp_path, "values", 2), np.array([[12.5, np.nan], [-0.07, last]])
+    for row in values:
+        writer.append(row[None])
+    assert np.array_equal(writer.finish().read(), values, equal_nan=True)
+    assert [path.stat().st_size for path in tmp_path.iterdir()] == [4 * bytes_each]
+
+
 @given(st.integers(1, 60), st.integers(1, 9), st.randoms())
 def test_a_matrix_on_disk_reads_like_an_array(tmp_path_factory, n, p, random):
     values = np.arange(float(n * p)).reshape(n, p)
@@ -87,7 +108,6 @@ def test_a_matrix_on_disk_reads_like_an_array(tmp_path_factory, n, p, random):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(matrix, "BLOCK_CELLS", 12)
         patch.setattr(matrix, "FEWEST_BLOCK_ROWS", 1)
-        patch.setattr(matrix, "LONG_ROW", 2)
         view = writer.finish().with_rows(np.sort(rows)).with_columns(columns)
         assert np.array_equal(np.vstack(list(view.map(lambda block, _: block))), values[np.sort(rows)][:, columns])
         assert np.array_equal(writer.finish().take(rows), values[rows])

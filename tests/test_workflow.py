@@ -148,7 +148,7 @@ def test_results_do_not_depend_on_folder_zone_locale_or_cores(project, tmp_path)
 def test_damaged_work_is_rebuilt_not_published(project):
     project.analysis("a", TABLE)
     project.snakemake()
-    for title, name in enumerate(["ingest/values.f64", "eigen/arrays.npy", "eigen.json"], 2):
+    for title, name in enumerate(["ingest/values.bin", "eigen/arrays.npy", "eigen.json"], 2):
         path = project / "work/a" / name
         before = path.stat()
         path.write_bytes(path.read_bytes()[:-8] + b"12345678")

@@ -59,8 +59,8 @@ def read_dataset(
     units = dict(zip(names, table.layout.units or (), strict=False))
     axis = spectral_axis(variables)
     dataset = Dataset(
-        values=body.values.finish(),
-        samples=pl.repeat("", body.values.n, eager=True) if roles.id is None else texts[roles.id],
+        values=(values := body.values.finish()),
+        samples=pl.repeat("", values.n, eager=True) if roles.id is None else texts[roles.id],
         variables=variables,
         notes={name: note for name, note in (units | table.sheet.variable_labels).items() if note},
         axis=None if np.isnan(axis).any() else axis,

@@ -44,7 +44,7 @@ def find_summaries(values: Matrix, sums: Floats, labels: list[pl.Series]) -> tup
 
 def _affordable(values: Matrix) -> int:
     """How many rows to read as evidence."""
-    return max(20, EVIDENCE_CELLS // values.stored_shape[1])
+    return max(20, EVIDENCE_CELLS // values.stored.shape[1])
 
 
 def _chance(tolerance: Floats, spread: Floats) -> float:

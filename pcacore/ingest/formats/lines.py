@@ -59,6 +59,7 @@ class Lines:
             self.data,
             has_header=False,
             separator=self.separator,
+            quote_char=self._quote,
             schema=dict.fromkeys(names, pl.String) | dict.fromkeys(numbers, pl.Float64),
             decimal_comma=decimal_comma,
             null_values=dict.fromkeys(numbers, "NA") if b"N" in self.data else None,
@@ -79,20 +80,25 @@ class Lines:
             has_header=False,
             separator="\x01",
             eol_char=self.separator,
-            quote_char='"' if b'"' in data else None,
+            quote_char=self._quote,
             schema={"cell": pl.Float64},
             decimal_comma=decimal_comma,
             ignore_errors=True,
         ).to_series()
         if len(column) != len(lines) * self.width:
             return None
-        numbers = column.to_numpy().reshape(len(lines), self.width).take(numeric, axis=1)
+        numbers = column.fill_null(np.nan).to_numpy().reshape(len(lines), self.width).take(numeric, axis=1)
         for row in np.flatnonzero(np.isnan(numbers).any(axis=1)):
             cells = bytes(lines[row]).rstrip(b"\r").split(separator)
             if any(cells[index] not in (b"", b"NA") for index in numeric[np.isnan(numbers[row])]):
                 return None
         texts = [pl.Series([self._cell(line, index) for line in lines], dtype=pl.String) for index in labels]
         return Block(numbers, texts, np.arange(len(lines)))
+
+    @property
+    def _quote(self) -> str | None:
+        """Polars is quicker without one."""
+        return '"' if b'"' in self.data else None
 
     def _lines(self) -> Iterator[memoryview]:
         start = 0
