@@ -18,6 +18,7 @@ from numpy.testing import assert_allclose
 
 from pcacore import UserError
 from pcacore.ingest.formats import text as text_format
+from pcacore.ingest.formats.bulk import Bulk
 
 WINE = pd.read_csv(DATA / "wine.csv", index_col=0)
 SMALL = factor_table(12, 4).round(2)
@@ -397,6 +398,26 @@ def test_the_fast_parser_reads_what_the_careful_one_does(save, long_table, optio
     same(dataset, long_table)
     assert dataset.groups["batch"].to_list() == list(labelled.batch)
     assert len(careful) <= (3 if "quoting" in options else 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep": ";", "decimal": ","}, {"quoting": csv.QUOTE_NONNUMERIC}])
+@pytest.mark.parametrize("turned", [False, True])
+def test_words_among_the_numbers_of_a_long_file_read_as_in_a_short_one(save, long_table, options, turned, monkeypatch):
+    table = long_table.astype(object).set_axis([f"{row:05}" for row in range(len(long_table))]).rename_axis("sample")
+    for row, word in enumerate(["<2", "-", "n.d.", "", " 7 ", "5%", "１２", "NaN"] * 6, 10):
+        table.iloc[row * (len(table) // 60), 1 + row % 4] = word
+    path = save((table.T if turned else table).to_csv(**options))
+    settings = {"read": {"below_limit": "zero", "samples_in": "columns" if turned else "rows", "header_row": 1}}
+    quick = read(path, **settings)
+    monkeypatch.setattr(Bulk, "of", lambda *_arguments: None)
+    careful = read(path, **settings)
+    assert np.array_equal(quick.values.read(), careful.values.read(), equal_nan=True)
+    assert quick.samples.equals(careful.samples) and quick.variables == careful.variables
+    assert quick.below_limit.sum() == careful.below_limit.sum() == 12
+
+
+def test_a_long_file_that_is_aligned_with_blanks(save, long_table):
+    same(read(save(long_table.reset_index(names="sample").to_string(index=False) + " \r\n")), long_table)
 
 
 def test_the_end_of_a_long_file_is_still_checked(save, long_table):

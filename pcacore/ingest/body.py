@@ -59,15 +59,15 @@ class Body:
         """Returns the line of each sample in its file."""
         decimal, columns = table.reading["decimal"], table.layout.grid.columns
         codes = missing_codes(self.settings.missing, decimal)
-        labels = columns[wanted.labels].tolist()
+        numeric, labels = columns[wanted.numeric], columns[wanted.labels].tolist()
 
         def parse(piece: Piece) -> Block | Grid:
-            block = None if table.last_line else piece.quick_block(columns[wanted.numeric], labels, decimal)
+            block = None if table.last_line else piece.quick_block(numeric, labels, decimal)
             if block and len(codes):
                 block.numbers[np.isin(block.numbers, codes)] = np.nan
             if block and _is_plain(block.numbers):
                 return block
-            return Grid.of(piece.cells(), decimal, self.settings.missing)
+            return Grid.of(piece.quick_cells(numeric, decimal), decimal, self.settings.missing)
 
         lines = [self._add(self._read(table.layout.body, table, wanted, 0), wanted)]
         offset = len(table.sheet.cells.slots)
@@ -124,21 +124,23 @@ class Body:
             raise error(where, problem)
         if len(where := np.argwhere(np.abs(cells.numbers) > LARGEST)):
             raise error(where, _("An infinite value, or one beyond 1e75, cannot be analysed. Correct or clear it."))
-        # A workbook stores 5% as 0.05, but "5%" typed as text would be read as 5.
-        typed = cells.text.str.contains("[%％]$").fill_null(False).to_numpy()[cells.slots]
-        typed &= (cells.kinds == Kind.NUMBER) | (self.settings.below_limit == "half")
-        if typed.any():
-            stored = cells.text.is_null().to_numpy()[cells.slots] & cells.numeric
-            if len(where := np.argwhere(typed & stored.any(axis=0))):
-                raise error(
-                    where, _("Other cells of the column are stored as numbers, so its scale is unclear. Retype it.")
-                )
+        if table.reading["format"] != "text" and len(typed := self._typed_percentages(cells)):
+            raise error(
+                typed, _("Other cells of the column are stored as numbers, so its scale is unclear. Retype it.")
+            )
         numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
         if self.needs_limits and len(where := np.argwhere(below & np.isnan(numbers))):
             raise error(where, _("That gives no limit to halve. Add `missing: half_minimum` for such cells."))
         numbers[below] = {"missing": np.nan, "zero": 0.0, "half": numbers[below] / 2}[self.settings.below_limit]
         self.below_limit += below[:, : wanted.variables].sum(axis=0)
         return Block(numbers, [grid.column(index) for index in wanted.labels], grid.rows)
+
+    def _typed_percentages(self, cells: Grid) -> Ints:
+        """Those among stored numbers: a workbook stores 5% as 0.05, but "5%" typed as text would be read as 5."""
+        typed = cells.text.str.contains("[%％]$").fill_null(False).to_numpy()[cells.slots]
+        typed &= (cells.kinds == Kind.NUMBER) | (self.settings.below_limit == "half")
+        stored = cells.text.is_null().to_numpy()[cells.slots] & cells.numeric
+        return np.argwhere(typed & stored.any(axis=0))
 
 
 def _is_plain(numbers: Floats) -> bool:

@@ -24,10 +24,11 @@ class Block:
 class Piece(Protocol):
     """A stretch of rows of a table that is too long to hold as cells."""
 
-    def cells(self) -> "Cells": ...
-
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
         """The rows, when a fast parser finds nothing in them but plain numbers and gaps."""
+
+    def quick_cells(self, numeric: Ints, decimal: str) -> "Cells":
+        """The cells, of which those in the numeric columns need not keep the way that a number was written."""
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,15 @@ class Cells:
             stored = np.vstack([np.full(width, np.nan), stored])
         return cls(pl.concat([series.rename("") for series in pool]), slots, stored)
 
-    def cells(self) -> "Cells":
-        return self
+    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
+        has_text = np.asarray(self.slots.any(axis=0))
+        if has_text[numeric].any() or not has_text[labels].all():
+            return None
+        texts = [self.text.gather(self.slots[:, index]).str.strip_chars().fill_null("") for index in labels]
+        return Block(self.stored.take(numeric, axis=1), texts, np.arange(len(self.slots)))
 
-    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> None:
-        return None
+    def quick_cells(self, numeric: Ints, decimal: str) -> "Cells":
+        return self
 
 
 @dataclass(frozen=True)

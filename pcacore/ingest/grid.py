@@ -1,7 +1,6 @@
 """Cells with their meaning: which are numbers, gaps or text."""
 
 from dataclasses import dataclass, replace
-from enum import IntEnum
 from typing import Self
 
 import numpy as np
@@ -18,7 +17,9 @@ _NARROW = dict(zip("０１２３４５６７８９．。，％＋－−＜／ｅ
 _SPACE = r"[ \u00a0\u2009\u202f']"
 
 
-class Kind(IntEnum):
+class Kind:
+    """Plain integers, which NumPy compares with bytes without widening them."""
+
     EMPTY = 0
     NUMBER = 1
     MISSING = 2
@@ -40,14 +41,14 @@ class Grid:
     @classmethod
     def of(cls, cells: Cells, decimal: str, missing: list[str]) -> Self:
         text = cells.text.str.strip_chars()
-        values, kinds = _interpret(text, decimal, missing)
-        stored = ~np.isnan(cells.stored)
-        numbers = np.where(stored, cells.stored, values[cells.slots])
-        kinds = np.where(stored, np.int8(Kind.NUMBER), kinds[cells.slots])
+        values, meanings = _interpret(text, decimal, missing)
+        numbers, written = cells.stored.copy(), np.isnan(cells.stored)
+        kinds, slots = np.full(numbers.shape, Kind.NUMBER, np.int8), cells.slots[written]
+        numbers[written], kinds[written] = values[slots], meanings[slots]
         if len(codes := missing_codes(missing, decimal)):
             coded = np.isin(numbers, codes) & (kinds == Kind.NUMBER)
             numbers[coded], kinds[coded] = np.nan, Kind.MISSING
-        return cls(text, cells.slots, numbers, kinds, np.arange(kinds.shape[0]), np.arange(kinds.shape[1]))
+        return cls(text, cells.slots, numbers, kinds, *map(np.arange, cells.slots.shape))
 
     @property
     def filled(self) -> Bools:
@@ -72,6 +73,7 @@ class Grid:
         return np.asarray((numbers > 0) & (numbers >= self.wordy.sum(axis=0)))
 
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
+        rows, columns = _as_slice(rows), _as_slice(columns)
         cells = {name: getattr(self, name)[rows][:, columns] for name in ("slots", "numbers", "kinds")}
         return replace(self, rows=self.rows[rows], columns=self.columns[columns], **cells)
 
@@ -100,6 +102,14 @@ class Grid:
     def address(self, row: int, column: int, offset: int = 0) -> str:
         down, across = int(self.rows[row]) + offset, int(self.columns[column])
         return address(across, down) if self.turned else address(down, across)
+
+
+def _as_slice(chosen: Ints | Bools | slice) -> Ints | slice:
+    """An unbroken run as a slice, which copies nothing."""
+    if isinstance(chosen, slice):
+        return chosen
+    index: Ints = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
+    return slice(index[0], index[-1] + 1) if len(index) and (np.diff(index) == 1).all() else index
 
 
 def missing_codes(missing: list[str], decimal: str) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from pcacore.arrays import Ints
 from pcacore.config import quoted
 from pcacore.errors import UserError, suggestion
 from pcacore.findings import SetAside
@@ -17,6 +18,7 @@ from pcacore.ingest.cells import Cells, Piece, Sheet
 from pcacore.ingest.grid import Grid, find_decimal
 from pcacore.ingest.layout import Layout, describe_row, find_layout
 from pcacore.ingest.orientation import samples_in_columns
+from pcacore.parallel import ordered_map
 from pcacore.settings import CELL_RANGE, Read
 
 
@@ -64,7 +66,9 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
     reading |= {"decimal": decimal, "samples_in": "columns" if turned else "rows"}
     has_row_names = sheet.has_row_names
     if turned:
-        upright = lay_out(_whole(sheet))
+        numeric = layout.grid.columns[layout.body.mostly_numeric]
+        lead = layout.grid.columns[np.argmax(layout.body.filled.any(axis=0))]
+        upright = lay_out(_whole(sheet, numeric[numeric > lead], decimal))
         top = upright.start if upright.header is None else upright.header
         grid = upright.grid.crop(slice(top, None))
         # Whatever showed that the table is turned stands in its first column, which names the variables.
@@ -119,10 +123,10 @@ def _range(cells: str | None) -> tuple[slice, slice]:
     return slice(top - 1, bottom), slice(left - 1, right)
 
 
-def _whole(sheet: Sheet) -> Cells:
+def _whole(sheet: Sheet, numeric: Ints, decimal: str) -> Cells:
     parts, rows = [sheet.cells], len(sheet.cells.slots)
-    for piece in sheet.rest:
-        parts.append(piece.cells())
+    for part in ordered_map(lambda piece: piece.quick_cells(numeric, decimal), sheet.rest):
+        parts.append(part)
         rows += len(parts[-1].slots)
         limits.check_in_memory(rows, parts[-1].slots.shape[1])
     width = max(part.slots.shape[1] for part in parts)
