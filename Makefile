@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet
 .PHONY: reports test lint schema messages lock
 
 reports: .venv/installed
-	$(BIN)/snakemake --cores 4
+	$(BIN)/snakemake --cores 4 --quiet all
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2

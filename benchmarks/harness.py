@@ -14,7 +14,7 @@ from statistics import median
 
 from pcacore import files
 from pcacore.config import to_yaml
-from pcacore.pipeline.launch import init
+from pcacore.pipeline.starter import init
 
 PEERS = Path(__file__).with_name("peers")
 BIN = Path(sys.executable).parent

@@ -8,7 +8,6 @@ from benchmarks.harness import header, row
 from pcacore.analysis.results import Results
 from pcacore.analysis.steps import Steps
 from pcacore.arrays import Floats
-from pcacore.ingest import Source
 from pcacore.ingest.cells import sheet_of_columns
 from pcacore.model.model import OUTLIER
 from pcacore.settings import Settings
@@ -28,7 +27,7 @@ def draw(n: int, p: int, factors: int, rng: np.random.Generator) -> Floats:
 def fit(values: Floats, **settings: object) -> Results:
     names = [f"m{index}_" for index in range(values.shape[1])]
     given = Settings.model_validate({"data": "x", "scaling": "autoscale", "columns": {"variables": names}, **settings})
-    return Steps(given).run([Source("x", sheet_of_columns(names, iter([(values, {})]), "DataFrame"))])
+    return Steps(given).run({"x": sheet_of_columns(names, iter([(values, {})]), "DataFrame")})
 
 
 def trial(n: int, p: int, rng: np.random.Generator) -> dict[str, float]:

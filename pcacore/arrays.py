@@ -30,3 +30,9 @@ def ratio(top: Floats, bottom: Floats | float) -> Floats:
     """top / bottom, and zero where there is nothing to divide by."""
     quotient: Floats = np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom != 0)
     return quotient
+
+
+def correlation_of(covariance: Floats) -> Floats:
+    spread = np.sqrt(np.diag(covariance))
+    correlation: Floats = np.clip(covariance / np.outer(spread, spread), -1, 1)
+    return correlation

@@ -41,22 +41,22 @@ def run(
     from pcacore.pipeline import launch
 
     given = {"model": model, "reason": reason, "export": " ".join(export).replace(",", " ").split()}
-    outcomes = launch.run(file, {key: value for key, value in given.items() if value}, cores)
-    versions = [outcome.version for outcome in outcomes if outcome.version]
+    endings = launch.run(file, {key: value for key, value in given.items() if value}, cores)
+    versions = [ending.version for ending in endings if ending.version]
     if open_report and versions:
         import webbrowser
 
         page = versions[0] / "report.html" if len(versions) == 1 else versions[0].parent.parent / "index.html"
         webbrowser.open(page.resolve().as_uri())
-    sys.exit(max((outcome.exit_status for outcome in outcomes), default=0))
+    sys.exit(max((ending.exit_status for ending in endings), default=0))
 
 
 @command.command(help=_("Make a project folder with an example. Nothing is overwritten."))
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 def init(folder: Path) -> None:
-    from pcacore.pipeline import launch
+    from pcacore.pipeline import starter
 
-    for path, written in launch.init(folder):
+    for path, written in starter.init(folder):
         say(_("Wrote {file}", file=path.as_posix()) if written else _("Kept {file}", file=path.as_posix()))
     say(_("In {folder}, `snakemake --cores 4` or `pcacore run` makes the first report.", folder=folder.resolve()))
 

@@ -1,26 +1,24 @@
-"""Reads settings from YAML, and says where and why they are wrong."""
+"""Settings from and to YAML, with the line on which each stands."""
 
 import io
-import json
 import re
-import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from pcacore.errors import UserError, concerning, suggestion
-from pcacore.i18n import _, labelled, listing, paragraph, speaking
+from pcacore.errors import UserError, concerning
+from pcacore.i18n import _, speaking
+from pcacore.mistakes import Place, explain
 from pcacore.settings import MODEL_KEYS, Settings
 
-Place = tuple[str | int, ...]
+_NULL = "tag:yaml.org,2002:null"
 FREE_TEXT = [("reason",), ("title",), ("exclude",)]
 
 
@@ -96,7 +94,7 @@ def validate(document: Document) -> Settings:
         try:
             return Settings.model_validate(document.content)
         except ValidationError as error:
-            raise UserError(_explain(error.errors(), document)) from None
+            raise UserError(explain(error.errors(), document.places, document.name)) from None
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -117,14 +115,6 @@ def to_yaml(content: Mapping[str, Any]) -> str:
     return text.getvalue()
 
 
-def quoted(value: object) -> str:
-    """A value as it may be pasted into an analysis file."""
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-_NULL = "tag:yaml.org,2002:null"
-
-
 def _syntax_problem(error: Exception) -> str:
     if mark := getattr(error, "context_mark", None) or getattr(error, "problem_mark", None):
         return _(
@@ -134,63 +124,3 @@ def _syntax_problem(error: Exception) -> str:
             cause=getattr(error, "problem", ""),
         )
     return _("This is not YAML text. Save it as UTF-8.")
-
-
-def _explain(errors: list[ErrorDetails], document: Document) -> str:
-    # A misspelt key also shows as a missing one, and a union reports each of its branches: take the most telling.
-    error = max(errors, key=lambda e: (e["type"] == "extra_forbidden", e["type"] == "value_error", len(e["loc"])))
-    at: Place = ()
-    known: set[type[BaseModel]] = {Settings}
-    for step in error["loc"]:
-        fields = {field.alias or name: field for model in known for name, field in model.model_fields.items()}
-        if step in fields:
-            known = set(_models_in(fields[str(step)].annotation))
-        if step in fields or (step == error["loc"][-1] and error["type"] == "extra_forbidden"):
-            at = (*at, step)
-    lines: dict[Place, str] = {
-        tuple(step for step in where if isinstance(step, str)): line for where, line in document.places.items()
-    }
-    place = next((lines[at[:end]] for end in range(len(at), 0, -1) if at[:end] in lines), document.name)
-    key = ".".join(map(str, at))
-    if error["type"] == "extra_forbidden":
-        within = [
-            name
-            for name, field in fields.items()
-            if any(at[-1] in m.model_fields for m in _models_in(field.annotation))
-        ]
-        nearest = (
-            _("It belongs under `{name}`.", name=within[0]) if within else suggestion(str(at[-1]), fields, cutoff=0)
-        )
-        return labelled(place, paragraph([_("There is no setting `{key}`.", key=key), nearest]))
-    if error["type"] == "missing":
-        return labelled(place, _("The setting `{key}` is required. Add it.", key=key))
-    wrong = _("`{key}` cannot be {value}.", key=key, value=quoted(error["input"])[:80]) if key else ""
-    return labelled(place, paragraph([wrong, _remedy(error, errors)]))
-
-
-def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:
-    context = error.get("ctx", {})
-    if error["type"] == "value_error":
-        return str(context["error"])
-    if literal := next((e for e in errors if e["type"] == "literal_error" and e["loc"][0] == error["loc"][0]), None):
-        choices = literal["ctx"]["expected"].split("'")[1::2]
-        choices += ["{savgol: {window: 11, order: 2, derivative: 1}}"] * (error["loc"][0] == "transform")
-        return _("The choices are {choices}.", choices=listing(choices))
-    for bound, sign in (("ge", "≥"), ("le", "≤"), ("lt", "<")):
-        if bound in context:
-            return _("It must be {sign} {bound}.", sign=sign, bound=context[bound])
-    return {
-        "int": _("Give a whole number."),
-        "float": _("Give a number."),
-        "bool": _("Write true or false."),
-        "string": _("Give text, in quotes if it holds a colon or brackets."),
-        "list": _("Give a list, such as [a, b]."),
-        "too": _("Give at least one."),
-    }.get(error["type"].split("_")[0], _("Give its settings as `name: value` pairs."))
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in typing.get_args(annotation):
-        yield from _models_in(argument)

@@ -41,6 +41,7 @@ class Dataset:
     language: Language
     set_aside: list[SetAside]
     findings: list[Finding]
+    limits_ignored: bool = False  # whether a cell such as <0.5 was read as missing
     matrix_kind: str | None = None
     matrix_n: int | None = None
 

@@ -1,6 +1,7 @@
 """The settings of one analysis. The descriptions become the JSON Schema that editors show."""
 
 import codecs
+import json
 import re
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -16,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from pcacore.i18n import Language, _
+from pcacore.i18n import Language, _, paragraph
 
 T = TypeVar("T")
 
@@ -202,7 +203,9 @@ class Settings(Group):
             return int(text)
         if text in ("auto", "kaiser", "cv") or (re.fullmatch(r"\d+(\.\d+)?%", text) and 0 < float(text[:-1]) <= 100):
             return text
-        raise ValueError(_("Write auto, kaiser, cv, a count such as 3, or a share such as 85%."))
+        advice = _("Write auto, kaiser, cv, a count such as 3, or a share such as 85%.")
+        share = _("Did you mean “{name}”?", name=f"{100 * float(text):g}%") if re.fullmatch(r"0?\.\d+", text) else ""
+        raise ValueError(paragraph([advice, share]))
 
     @model_validator(mode="after")
     def _model_is_fixed(self) -> Self:
@@ -220,3 +223,8 @@ class Settings(Group):
     def as_written(self) -> dict[str, Any]:
         """Every setting that applies, as an analysis file would hold it."""
         return self.model_dump(mode="json", exclude=set(MODEL_KEYS) if self.model else None)
+
+
+def quoted(value: object) -> str:
+    """A value as it may be pasted into an analysis file."""
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -13,7 +13,6 @@ import pytest
 from pcacore import files
 from pcacore.analysis.steps import Steps
 from pcacore.config import to_yaml
-from pcacore.ingest import Source
 from pcacore.ingest.formats.frames import sheet_of_frame
 from pcacore.pipeline import stages
 from pcacore.pipeline.project import find_analyses
@@ -47,8 +46,8 @@ def reference(name):
 
 def sources_of(data):
     if isinstance(data, pd.DataFrame):
-        return [Source("frame", sheet_of_frame(data))]
-    return [Source(path.name, path) for path in (data if isinstance(data, list) else [data])]
+        return {"frame": sheet_of_frame(data)}
+    return {path.name: path for path in (data if isinstance(data, list) else [data])}
 
 
 def read(data, **settings):

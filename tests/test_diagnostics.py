@@ -234,3 +234,10 @@ def test_wide_tables_leave_adequacy_out_without_a_warning():
 def test_a_contrast_is_named_even_if_the_strongest_variables_lie_on_one_side():
     about = theme(np.array([0.89, 0.83, 0.75, 0.73, -0.72, -0.71, 0.1]), is_spectrum=False)
     assert ([band.peak for band in about.rising], [band.peak for band in about.falling]) == ([0, 1, 2], [4, 5])
+
+
+@pytest.mark.parametrize(("cell", "advised"), [("<0.5", True), ("n.d.", False)])
+def test_half_minimum_says_when_the_file_gave_a_limit(cell, advised):
+    table = (factor_table(20, 4) + 200).astype(object)
+    table.iloc[3, 1] = cell
+    assert ("below_limit: half" in describe(found(fit(table, missing="half_minimum"), "filled_cells"))) == advised

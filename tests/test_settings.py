@@ -31,7 +31,7 @@ def load(tmp_path, monkeypatch):
         ("data: x\ntitle: a\ntitle: b", "line 3: `title` is given twice"),
         ("title: a", "`data` is required"),
         ("data: x\nscaling: [centre]", "line 2: .*center, autoscale and pareto"),
-        ("data: x\ncomponents: 0.85", "line 2: .*85%"),
+        ("data: x\ncomponents: 0.85", "line 2: .*Did you mean “85%”"),
         ("data: x\nlimits: {alpha: 5}", "line 2: `limits.alpha`.*< 0.5"),
         ("data: x\nexclude: [S1]", "line 2: .*reason"),
         ("data: x\nexclude: {S1: }", "line 2: .*reason"),

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats, Ints
+from pcacore.arrays import Floats, Ints, correlation_of
 from pcacore.dataset import Dataset
 from pcacore.diagnostics.adequacy import Adequacy
 from pcacore.diagnostics.causes import Band, Explanation
@@ -143,9 +143,7 @@ class Results:
 
     @property
     def correlation(self) -> Floats | None:
-        if (covariance := self.outcome.covariance) is None:
-            return None
-        return np.clip(covariance / np.outer(*[np.sqrt(np.diag(covariance))] * 2), -1, 1)
+        return None if self.outcome.covariance is None else correlation_of(self.outcome.covariance)
 
     def names(self, rows: Ints) -> list[str]:
         return self.prepared.selection.sample_names(self.dataset, rows)

@@ -12,7 +12,7 @@ from pcacore.analysis.results import Outcome, Results
 from pcacore.dataset import Dataset
 from pcacore.errors import UserError, VerificationError, concerning
 from pcacore.i18n import _, speaking
-from pcacore.ingest import Source, read_dataset
+from pcacore.ingest import Sources, read_dataset
 from pcacore.model.model import Limits, Model
 from pcacore.parallel import repeatable
 from pcacore.preprocess import Prepared, prepare, prepare_new
@@ -32,7 +32,7 @@ class Steps:
         }
         return cls(settings.model_copy(update={"read": settings.read.model_copy(update=inherited)}), models)
 
-    def ingest(self, sources: Sequence[Source], folder: Path | None) -> Dataset:
+    def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
         if self.models and not self.models[0].has_samples:
             raise UserError(_("A model fitted to a matrix has no means or limits, so it cannot judge samples."))
         if self.models and self.models[0].new_limits == Limits():
@@ -78,7 +78,7 @@ class Steps:
     def results(self, dataset: Dataset, prepared: Prepared, outcome: Outcome) -> Results:
         return Results(self.resolved(dataset), dataset, prepared, outcome)
 
-    def run(self, sources: Sequence[Source], folder: Path | None = None) -> Results:
+    def run(self, sources: Sources, folder: Path | None = None) -> Results:
         dataset = self.ingest(sources, folder)
         prepared = self.preprocess(dataset, folder)
         return self.results(dataset, prepared, self.eigen(dataset, prepared, folder))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from pcacore.audit.manifest import Cause, Changes, DataChanges, Difference, Effect, Manifest, Names
-from pcacore.config import quoted
 from pcacore.findings import Summary
 from pcacore.i18n import _, listing, n_, paragraph
+from pcacore.settings import quoted
 
 
 def causes(found: list[Cause]) -> str:

@@ -15,7 +15,6 @@ from pcacore.config import read_settings
 from pcacore.errors import UserError, VerificationError
 from pcacore.export.documents import read_model
 from pcacore.i18n import _, listing, paragraph
-from pcacore.ingest import Source
 from pcacore.model.model import Model
 from pcacore.settings import Settings
 
@@ -60,14 +59,14 @@ class Version:
     def steps(self) -> Steps:
         return Steps(self.settings, self.models if self.settings.model else ())
 
-    def sources(self, offered: Sequence[Path] = ()) -> list[Source] | None:
+    def sources(self, offered: Sequence[Path] = ()) -> dict[str, Path] | None:
         """The inputs, each known by its digest among the folder's files or those offered; None if one is absent."""
         sums = checksums.read(self.folder) or {}
         at_hand = {sums.get(name): self.folder / name for name in files.listed(self.folder)}
         at_hand |= {files.digest(path): path for path in offered}
         if any(given.sha256 not in at_hand for given in self.manifest.inputs):
             return None
-        return [Source(given.name, at_hand[given.sha256]) for given in self.manifest.inputs]
+        return {given.name: at_hand[given.sha256] for given in self.manifest.inputs}
 
 
 def require_intact(folder: Path, remedy: str) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pcacore.arrays import EPSILON, Floats, Ints
+from pcacore.arrays import EPSILON, Floats, Ints, correlation_of
 from pcacore.matrix import Matrix
 from pcacore.model.model import Model
 from pcacore.model.table import CentredTable
@@ -50,11 +50,11 @@ def check_fit(
     else:
         products, sums = _products(table, model, scores, subset)
         of_z, images, of_scores = products[:-count, :-count], products[:-count, -count:], products[-count:, -count:]
-        spread, to_autoscaled = np.sqrt(np.diag(of_z)), model.scale[subset] / table.sd[subset]
+        to_autoscaled = model.scale[subset] / table.sd[subset]
         moments = ScoreMoments(sums[-count:] / table.n, of_scores)
         errors = {
             "autoscaled_covariance": of_z * np.outer(to_autoscaled, to_autoscaled) - correlation,
-            "correlations_unchanged": of_z / np.outer(spread, spread) - correlation,
+            "correlations_unchanged": correlation_of(of_z) - correlation,
             "score_means": moments.mean / np.sqrt(largest),
             "score_variances": (np.diag(of_scores) - eigenvalues) / largest,
             "scores_uncorrelated": (of_scores - np.diag(np.diag(of_scores))) / largest,

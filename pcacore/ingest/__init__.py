@@ -1,5 +1,5 @@
 """File → cells → layout → roles → Dataset."""
 
-from pcacore.ingest.assemble import Source, read_dataset
+from pcacore.ingest.assemble import Sources, read_dataset
 
-__all__ = ["Source", "read_dataset"]
+__all__ = ["Sources", "read_dataset"]

@@ -1,8 +1,8 @@
 """Puts the reading steps together, for one file or for several parts of one table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,31 +26,28 @@ from pcacore.ingest.summaries import find_summaries
 from pcacore.ingest.tidy import numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings import Settings
 
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    content: Path | Sheet
+Sources = Mapping[str, Path | Sheet]  # the parts of one table, by name
 
 
 def read_dataset(
-    sources: Sequence[Source], settings: Settings, folder: Path | None, model_variables: Sequence[str] | None = None
+    sources: Sources, settings: Settings, folder: Path | None, model_variables: Sequence[str] | None = None
 ) -> Dataset:
     """The first part decides the roles. With a folder, the numbers go to a file there instead of into memory."""
-    with _opened(sources[0], settings) as (table, other_sheets, language):
+    first, *later = sources
+    with _opened(first, sources[first], settings) as (table, other_sheets, language):
         names, repeated = column_names(table)
         roles = _roles(table, names, settings, model_variables)
         # The first column is kept as text in any case: it is where a row says that it is a total.
-        labels = list(dict.fromkeys([roles.id, *roles.groups, int(np.argmax(table.layout.body.filled.any(axis=0)))]))
+        labels = list(dict.fromkeys([roles.id, *roles.groups, table.layout.body.first_filled]))
         numeric = np.array(roles.variables + roles.supplementary)
         text_columns = [index for index in labels if index is not None and index not in numeric]
         wanted = Wanted(names, numeric, len(roles.variables), text_columns)
         body = Body.begin(settings, wanted.variables, folder)
-        parts = [_add_part(body, sources[0], table, wanted)]
+        parts = [_add_part(body, first, table, wanted)]
     set_aside = other_sheets + table.layout.set_aside + roles.set_aside
-    for source in sources[1:]:
-        with _opened(source, settings) as (part, other_sheets, _language):
-            parts.append(_add_part(body, source, part, _same_columns(part, wanted, table, sources[0].name)))
+    for name in later:
+        with _opened(name, sources[name], settings) as (part, other_sheets, _language):
+            parts.append(_add_part(body, name, part, _same_columns(part, wanted, table, first)))
             set_aside += other_sheets + part.layout.set_aside
 
     variables = list(model_variables or (names[index] for index in roles.variables))
@@ -67,13 +64,14 @@ def read_dataset(
         groups={names[i]: _group(texts[i], table.sheet.value_labels.get(names[i], {})) for i in roles.groups},
         supplementary={names[index]: values for index, values in zip(roles.supplementary, extras, strict=True)},
         below_limit=body.below_limit,
+        limits_ignored=body.limits_ignored,
         id_column=None if roles.id is None else table.layout.names[roles.id],
         parts=parts,
         language=language,
         set_aside=set_aside + [SetAside("row", body.notes, "note")] * bool(body.notes),
         findings=table.layout.doubts + roles.findings + [warning("repeated_columns", names=repeated)] * bool(repeated),
     )
-    with speaking(language), concerning(sources[0].name):
+    with speaking(language), concerning(first):
         dataset = numbered(dataset, table, by_file=len(parts) > 1 or "*" in settings.data)
         summaries, unproven = find_summaries(dataset.values, body.sums, list(texts.values()))
         dataset = without_summaries(dataset, summaries, unproven, list(texts.values()), settings)
@@ -86,10 +84,10 @@ def read_dataset(
 
 
 @contextmanager
-def _opened(source: Source, settings: Settings) -> Iterator[tuple[Table, list[SetAside], Language]]:
+def _opened(name: str, content: Path | Sheet, settings: Settings) -> Iterator[tuple[Table, list[SetAside], Language]]:
     """The file's table. Errors raised inside name the file, in the table's language."""
-    with speaking(settings.language), concerning(source.name):
-        sheets = [source.content] if isinstance(source.content, Sheet) else read_sheets(source.content, settings.read)
+    with speaking(settings.language), concerning(name):
+        sheets = [content] if isinstance(content, Sheet) else read_sheets(content, settings.read)
         opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
         with speaking(settings.language or ("zh" if language_of(opening) == "zh" else None)):
             sheet, others = choose_sheet(sheets, settings.read)
@@ -133,9 +131,9 @@ def _roles(table: Table, names: list[str], settings: Settings, model_variables: 
     return roles
 
 
-def _add_part(body: Body, source: Source, table: Table, wanted: Wanted) -> Part:
+def _add_part(body: Body, name: str, table: Table, wanted: Wanted) -> Part:
     lines = body.add_table(table, wanted)
-    return Part(source.name, table.reading, lines, table.layout.grid.columns[wanted.numeric[: wanted.variables]])
+    return Part(name, table.reading, lines, table.layout.grid.columns[wanted.numeric[: wanted.variables]])
 
 
 def _same_columns(part: Table, wanted: Wanted, first: Table, first_name: str) -> Wanted:

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from pcacore.arrays import Floats, Ints
-from pcacore.config import quoted
 from pcacore.errors import UserError
 from pcacore.i18n import _, paragraph
 from pcacore.ingest.cells import Block, Piece
@@ -17,7 +16,7 @@ from pcacore.ingest.rows import find_notes
 from pcacore.ingest.sheets import Table
 from pcacore.matrix import MatrixWriter
 from pcacore.parallel import ordered_map
-from pcacore.settings import Read, Settings
+from pcacore.settings import Read, Settings, quoted
 
 # Squares of values outside this range would leave the range of a float.
 LARGEST = 1e75
@@ -43,6 +42,7 @@ class Body:
     supplementary: list[Floats] = field(default_factory=list)
     labels: list[list[pl.Series]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    limits_ignored: bool = False
 
     @classmethod
     def begin(cls, settings: Settings, variables: int, folder: Path | None) -> "Body":
@@ -131,6 +131,7 @@ class Body:
         numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
         if self.needs_limits and len(where := np.argwhere(below & np.isnan(numbers))):
             raise error(where, _("That gives no limit to halve. Add `missing: half_minimum` for such cells."))
+        self.limits_ignored |= self.settings.below_limit == "missing" and not np.isnan(numbers[below]).all()
         numbers[below] = {"missing": np.nan, "zero": 0.0, "half": numbers[below] / 2}[self.settings.below_limit]
         self.below_limit += below[:, : wanted.variables].sum(axis=0)
         return Block(numbers, [grid.column(index) for index in wanted.labels], grid.rows)

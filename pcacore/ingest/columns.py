@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from pcacore.config import quoted
 from pcacore.dataset import address, column_letters, locate
 from pcacore.errors import UserError
 from pcacore.findings import SetAside, doubt
@@ -17,7 +16,7 @@ from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about, judge
 from pcacore.ingest.sheets import Table
 from pcacore.ingest.summaries import is_summary_name
-from pcacore.settings import Columns, Span
+from pcacore.settings import Columns, Span, quoted
 
 # In a wider table, only the columns near either edge are examined one by one.
 EDGE = 150

@@ -48,7 +48,7 @@ class Grid:
         if len(codes := missing_codes(missing, decimal)):
             coded = np.isin(numbers, codes) & (kinds == Kind.NUMBER)
             numbers[coded], kinds[coded] = np.nan, Kind.MISSING
-        return cls(text, cells.slots, numbers, kinds, *map(np.arange, cells.slots.shape))
+        return cls(text, cells.slots, numbers, kinds, np.arange(len(kinds)), np.arange(cells.slots.shape[1]))
 
     @property
     def filled(self) -> Bools:
@@ -71,6 +71,11 @@ class Grid:
         """For each column."""
         numbers = self.numeric.sum(axis=0)
         return np.asarray((numbers > 0) & (numbers >= self.wordy.sum(axis=0)))
+
+    @property
+    def first_filled(self) -> int:
+        """The first column that holds anything, which is where rows are named."""
+        return int(np.argmax(self.filled.any(axis=0)))
 
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
         rows, columns = _as_slice(rows), _as_slice(columns)

@@ -19,7 +19,7 @@ FEWEST_SPECTRUM_POINTS = 10
 
 def samples_in_columns(layout: Layout) -> bool:
     grid, body = layout.grid, layout.body
-    lead, measured = int(np.argmax(body.filled.any(axis=0))), body.mostly_numeric
+    lead, measured = body.first_filled, body.mostly_numeric
     corner, heads = layout.names[lead], [name for name in layout.names[lead + 1 : lead + 50] if name]
 
     def mostly(pattern: re.Pattern[str]) -> bool:

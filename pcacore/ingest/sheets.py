@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from pcacore.arrays import Ints
-from pcacore.config import quoted
 from pcacore.errors import UserError, suggestion
 from pcacore.findings import SetAside
 from pcacore.i18n import _, listing, paragraph
@@ -19,7 +18,7 @@ from pcacore.ingest.grid import Grid, find_decimal
 from pcacore.ingest.layout import Layout, describe_row, find_layout
 from pcacore.ingest.orientation import samples_in_columns
 from pcacore.parallel import ordered_map
-from pcacore.settings import CELL_RANGE, Read
+from pcacore.settings import CELL_RANGE, Read, quoted
 
 
 @dataclass(frozen=True)
@@ -67,12 +66,12 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
     has_row_names = sheet.has_row_names
     if turned:
         numeric = layout.grid.columns[layout.body.mostly_numeric]
-        lead = layout.grid.columns[np.argmax(layout.body.filled.any(axis=0))]
+        lead = layout.grid.columns[layout.body.first_filled]
         upright = lay_out(_whole(sheet, numeric[numeric > lead], decimal))
         top = upright.start if upright.header is None else upright.header
         grid = upright.grid.crop(slice(top, None))
         # Whatever showed that the table is turned stands in its first column, which names the variables.
-        names_row = int(grid.columns[np.argmax(upright.body.filled.any(axis=0))]) + 1 if guess else None
+        names_row = int(grid.columns[upright.body.first_filled]) + 1 if guess else None
         notes = np.flatnonzero((grid.filled.sum(axis=1) == 1) & ~grid.numeric.any(axis=1))
         layout = find_layout(grid.crop(np.delete(np.arange(len(grid.rows)), notes)).turn(), names_row)
         above = [replace(aside, names=aside.names[:top]) for aside in upright.set_aside if top]

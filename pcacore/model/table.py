@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pcacore import progress
-from pcacore.arrays import Floats
+from pcacore.arrays import Floats, correlation_of
 from pcacore.matrix import Matrix
 from pcacore.model.moments import Moments
 from pcacore.parallel import ordered_map
@@ -90,7 +90,7 @@ class CentredTable:
 
     @property
     def correlation(self) -> Floats:
-        return np.clip(self.covariance / np.outer(self.sd, self.sd), -1, 1)
+        return correlation_of(self.covariance)
 
     def gram(self, scale: Floats) -> Floats:
         """Z Zᵀ / (n - 1), which has the same eigenvalues as the covariance matrix."""

@@ -12,11 +12,12 @@ from ruamel.yaml import YAML
 from pcacore import files
 from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
-from pcacore.config import Document, quoted, read_document, to_yaml, validate
+from pcacore.config import Document, read_document, to_yaml, validate
 from pcacore.errors import UserError
 from pcacore.i18n import _, language_of, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.project import ANALYSES, find_analyses
+from pcacore.settings import quoted
 from pcacore.terminal import say
 
 
@@ -34,8 +35,12 @@ def analyses_of(data: str) -> list[Path]:
     return list(filter(reads_it, dict.fromkeys([*known, *sorted(ANALYSES.glob("*.yaml"))])))
 
 
+def is_analysis_file(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
+
+
 def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
-    if name.lower().endswith((".yaml", ".yml")):
+    if is_analysis_file(name):
         return files.matching(name)
     if existing := [path for path in analyses_of(name) if (store.REPORTS / path.stem).resolve() != model_owner]:
         return existing

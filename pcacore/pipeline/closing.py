@@ -21,38 +21,38 @@ class Failure(NamedTuple):
     language: Language | None = None
 
 
-class Outcome(NamedTuple):
+class Ending(NamedTuple):
     version: Path | None
     exit_status: int
 
 
-def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], due: Collection[str]) -> list[Outcome]:
-    outcomes, failed = [], []
+def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], due: Collection[str]) -> list[Ending]:
+    endings, failed = [], []
     for name, work in everything.items():
         receipt = None if isinstance(work.analysis.content, UserError) else work.notes("publish")
         if failure := failures.get(name) or _failure_elsewhere(work):
             _log(work, "failed", message=failure.message)
             failed.append((work, failure))
-            outcomes.append(Outcome(None, failure.exit_status))
+            endings.append(Ending(None, failure.exit_status))
         elif receipt:
             is_new = receipt["is_new"] and name in due
             if not is_new:
                 _log(work, "unchanged", version=receipt["version"])
             store.link_latest(work.reports)
             _show(work.reports / receipt["version"], is_new)
-            outcomes.append(Outcome(work.reports / receipt["version"], 0))
+            endings.append(Ending(work.reports / receipt["version"], 0))
         else:
             _log(work, "unfinished")
     with suppress(OSError):
         write_index(store.REPORTS)
-    if len(outcomes) - len(failed) > 1:
+    if len(endings) - len(failed) > 1:
         say("\n" + _("All analyses: {path}", path=(store.REPORTS / "index.html").as_posix()))
     for work, failure in failed:
         with speaking(failure.language):
             say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)
             if work.analysis.file and failure.exit_status == UserError.exit_status:
                 say(_("Its settings are in {file}.", file=work.analysis.file.as_posix()), error=True)
-    return outcomes
+    return endings
 
 
 def _failure_elsewhere(work: Workspace) -> Failure | None:

@@ -7,13 +7,11 @@ import numpy as np
 
 from pcacore import files
 from pcacore.analysis.steps import Steps
-from pcacore.config import quoted
 from pcacore.i18n import _, listing, speaking
-from pcacore.ingest import Source
 from pcacore.pipeline import inputs
-from pcacore.pipeline.analysis_files import analyses_of
+from pcacore.pipeline.analysis_files import analyses_of, is_analysis_file
 from pcacore.pipeline.project import find_analyses
-from pcacore.settings import Settings
+from pcacore.settings import Settings, quoted
 from pcacore.terminal import text_width
 from pcacore.wording import findings, reading
 from pcacore.wording.numbers import number
@@ -23,24 +21,23 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 6
 
 def inspect(name: str) -> Iterator[str]:
     """A table is read by its analysis's settings, when it has one."""
-    own = (
-        [Path(name)] if name.lower().endswith((".yaml", ".yml")) else analyses_of(name) if files.matching(name) else []
-    )
+    own = [Path(name)] if is_analysis_file(name) else analyses_of(name) if files.matching(name) else []
     settings = find_analyses({"analyses": str(own[0])})[0].settings if own else Settings(data=name)
-    dataset = Steps(settings).ingest([Source(*found) for found in inputs.find(settings.data).items()], None)
+    dataset = Steps(settings).ingest(inputs.find(settings.data), None)
     values = dataset.values
     with speaking(dataset.language):
         if own:
             yield _("With the settings in {file}:", file=own[0].as_posix())
         gaps = sum(values.map(lambda block, _span: int(np.isnan(block).sum())))
         yield _(
-            "{files} ({format}): {n:,} samples, {p:,} variables, {gaps:,} missing values",
+            "{files}: {n:,} samples, {p:,} variables, {gaps:,} missing values",
             files=listing([part.file for part in dataset.parts]),
-            format=dataset.parts[0].reading["format"],
             n=dataset.matrix_n or values.n,
             p=values.p,
             gaps=gaps,
         )
+        if below := int(dataset.below_limit.sum()):
+            yield reading.non_detects(below, settings.read.below_limit)
         head = values.read(slice(0, PREVIEW_ROWS))[:, :PREVIEW_COLUMNS]
         rows = [[dataset.id_column or "", *dataset.variables[:PREVIEW_COLUMNS]]]
         rows += [["", *(dataset.notes.get(name, "") for name in rows[0][1:])]] * bool(dataset.notes)

@@ -1,41 +1,27 @@
-"""`pcacore run` and `pcacore init`: the packaged workflow, in a folder that need not have a Snakefile."""
+"""`pcacore run`: the packaged workflow, in a folder that need not have a Snakefile."""
 
 import io
 import json
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import redirect_stderr, suppress
 from importlib.resources import files as packaged
 from pathlib import Path
 
-from pcacore import files
 from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
-from pcacore.config import Document, quoted, validate
+from pcacore.config import Document, validate
 from pcacore.errors import UserError
 from pcacore.i18n import _, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import edit, find_or_write
-from pcacore.pipeline.closing import Outcome
+from pcacore.pipeline.closing import Ending
 from pcacore.pipeline.session import INTERNAL_ERROR, Session, lock_project
+from pcacore.pipeline.starter import profile
+from pcacore.settings import quoted
 from pcacore.terminal import say
 
-STARTER = Path(__file__).parent.parent / "starter"
 
-
-def init(folder: Path) -> Iterator[tuple[Path, bool]]:
-    """Each file of a new project, and whether it was written: one that exists is left alone."""
-    sources = {name: STARTER / name for name in files.listed(STARTER)}
-    sources |= {f"profiles/{name}/config.yaml": _profile(name) / "config.yaml" for name in ("default", "slurm")}
-    for name, source in sources.items():
-        target = folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if absent := not os.path.lexists(target):
-            target.write_bytes(source.read_bytes())
-        yield target, absent
-
-
-def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list[Outcome]:
+def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list[Ending]:
     if changes and not given:
         raise UserError(_("`--model`, `--reason` and `--export` change an analysis file, so name one, or its table."))
     for name in given:
@@ -47,17 +33,13 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
     chosen = [path for name in given for path in find_or_write(name, owner)]
     for path in chosen if changes else ():
         edit(path, changes)
-    outcomes = _snakemake(chosen, cores)
-    for version in (outcome.version for outcome in outcomes if outcome.version and given):
+    endings = _snakemake(chosen, cores)
+    for version in (ending.version for ending in endings if ending.version and given):
         _mention_model(version)
-    return outcomes
+    return endings
 
 
-def _profile(name: str) -> Path:
-    return Path(str(packaged("pcacore.profiles"))) / name
-
-
-def _snakemake(chosen: Sequence[Path], cores: int) -> list[Outcome]:
+def _snakemake(chosen: Sequence[Path], cores: int) -> list[Ending]:
     from snakemake.cli import args_to_api, parse_args
 
     arguments = [
@@ -68,17 +50,17 @@ def _snakemake(chosen: Sequence[Path], cores: int) -> list[Outcome]:
         "--quiet",
         "all",
     ]
-    arguments += ["--workflow-profile", str(_profile("default"))]
+    arguments += ["--workflow-profile", str(profile("default"))]
     if chosen:
         arguments += ["--config", f"analyses={quoted([path.as_posix() for path in chosen])}"]
     with redirect_stderr(io.StringIO()):
         parser, parsed = parse_args(arguments)
     succeeded = args_to_api(parsed, parser)
-    outcomes = Session.current.close() if Session.current else []
-    if not succeeded and not any(outcome.exit_status for outcome in outcomes):
+    endings = Session.current.close() if Session.current else []
+    if not succeeded and not any(ending.exit_status for ending in endings):
         say(_("Snakemake stopped before the end. Its log is in .snakemake/log."), error=True)
-        outcomes.append(Outcome(None, INTERNAL_ERROR))
-    return outcomes
+        endings.append(Ending(None, INTERNAL_ERROR))
+    return endings
 
 
 def _mention_model(version: Path) -> None:

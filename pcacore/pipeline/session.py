@@ -87,7 +87,7 @@ class Session:
                     needed.append((work.root / "publish.json").as_posix())
         return needed
 
-    def close(self) -> list[closing.Outcome]:
+    def close(self) -> list[closing.Ending]:
         """Logs and prints what became of each analysis. Snakemake's own hooks are skipped in too many cases."""
         if self._closed or self._workflow.executor_plugin is None or self._workflow.dryrun:
             return []

@@ -11,7 +11,6 @@ from pcacore.config import read_settings
 from pcacore.dataset import Dataset
 from pcacore.errors import concerning
 from pcacore.export.write import write_exports
-from pcacore.ingest import Source
 from pcacore.pipeline import inputs, stash
 from pcacore.pipeline.publish import publish_version
 from pcacore.pipeline.workspace import Workspace
@@ -33,7 +32,7 @@ def ingest(work: Workspace) -> None:
 
     with inputs.unchanged(sources.values()), ThreadPoolExecutor(1) as beside:
         archived = beside.map(archive, sources)
-        stash.save(_steps(work).ingest([Source(name, path) for name, path in sources.items()], folder), folder)
+        stash.save(_steps(work).ingest(sources, folder), folder)
     work.seal("ingest", origins=origins, inputs=list(archived), copies=files.stamps(copies), model=model)
 
 

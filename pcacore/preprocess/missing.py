@@ -25,6 +25,11 @@ class Survey:
     incomplete_rows: Ints
     gaps: Floats  # in each column
 
+    @property
+    def half_minima(self) -> Floats:
+        """NaN for a column with negative values, which is no amount."""
+        return np.where(self.observed.low >= 0, self.observed.low / 2, np.nan)
+
     @staticmethod
     def of(values: Matrix) -> "Survey":
         def look(block: Floats, span: slice) -> tuple[Moments, Moments | None, Ints]:
@@ -43,15 +48,19 @@ class Survey:
         return Survey(complete, observed, np.concatenate(incomplete), values.n - observed.count)
 
 
+def surveyed(dataset: Dataset, selection: Selection) -> tuple[Selection, Survey]:
+    """Without the columns that hold no value at all."""
+    survey = Survey.of(selection.values)
+    if not len(empty := np.flatnonzero(survey.observed.count == 0)):
+        return selection, survey
+    require_size(selection := selection.without_columns(dataset, empty, "empty"))
+    return selection, Survey.of(selection.values)
+
+
 def handle_missing(
-    dataset: Dataset, selection: Selection, policy: str, folder: Path | None
+    dataset: Dataset, selection: Selection, survey: Survey, policy: str, folder: Path | None
 ) -> tuple[Selection, Moments | None]:
     """Also returns the moments of what is left, when the survey has them. Gaps to impute stay, marked."""
-    survey = Survey.of(selection.values)
-    if len(empty := np.flatnonzero(survey.observed.count == 0)):
-        selection = selection.without_columns(dataset, empty, "empty")
-        require_size(selection)
-        survey = Survey.of(selection.values)
     rows, columns = survey.incomplete_rows, np.flatnonzero(survey.gaps)
     if not len(rows):
         return selection, survey.complete
@@ -80,10 +89,9 @@ def handle_missing(
         return selection.without_columns(dataset, columns, "incomplete").noting(finding), moments
     if policy in ("impute", "half_minimum"):
         selection = _without_empty_rows(dataset, selection).with_gaps_marked()
-        count = len(selection.filled)
-        selection = selection.noting(
-            warning("filled_cells", how=policy, count=count, total=n * p, names=worst, gappy=len(columns))
-        )
+        values = {"count": len(selection.filled), "total": n * p, "names": worst, "gappy": len(columns)}
+        stated = policy == "half_minimum" and bool(dataset.limits_ignored)
+        selection = selection.noting(warning("filled_cells", how=policy, non_detects=stated, **values))
         return (selection if policy == "impute" else _half_minimum(dataset, selection, survey, folder)), None
     first = dataset.place(
         int(selection.in_dataset(rows[:1])[0]), selection.columns[np.argmax(np.isnan(selection.values.take(rows[:1])))]
@@ -126,12 +134,11 @@ def _without_empty_rows(dataset: Dataset, selection: Selection) -> Selection:
 
 
 def _half_minimum(dataset: Dataset, selection: Selection, survey: Survey, folder: Path | None) -> Selection:
-    low = survey.observed.low
-    if len(negative := np.flatnonzero((low < 0) & (survey.gaps > 0))):
+    if len(negative := np.flatnonzero(np.isnan(survey.half_minima) & (survey.gaps > 0))):
         raise UserError(
             _(
                 "`half_minimum` is for amounts, but there are negative values in {names}. Use `missing: impute`.",
                 names=listing(selection.variable_names(dataset, negative)),
             )
         )
-    return selection.with_gaps_halved(low / 2, folder)
+    return selection.with_gaps_halved(survey.half_minima, folder)

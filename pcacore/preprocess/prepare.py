@@ -15,7 +15,7 @@ from pcacore.model.model import Model
 from pcacore.model.moments import Moments
 from pcacore.model.transforms import Inapplicable, Transforms
 from pcacore.preprocess.impute import impute
-from pcacore.preprocess.missing import handle_missing, require_size
+from pcacore.preprocess.missing import handle_missing, require_size, surveyed
 from pcacore.preprocess.selection import Prepared, Selection
 from pcacore.preprocess.transform import applying, fit_transforms
 from pcacore.settings import Settings
@@ -70,10 +70,11 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
 
 def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
     require_size(selection)
-    selection, moments = handle_missing(dataset, selection, settings.missing, folder)
+    selection, survey = surveyed(dataset, selection)
+    surveyed_names = selection.variable_names(dataset)
+    selection, moments = handle_missing(dataset, selection, survey, settings.missing, folder)
     require_size(selection)
     transforms = fit_transforms(dataset, selection, settings, moments)
-    halves = _half_minima(dataset, selection) if settings.missing == "half_minimum" else None
     if transforms.steps:
         selection, moments = selection.rewritten(applying(transforms, dataset, selection), folder, "transformed"), None
     if settings.missing == "impute" and len(selection.filled):
@@ -86,14 +87,9 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
         require_size(selection)
     if not transforms.steps:
         transforms = replace(transforms, inputs=selection.variable_names(dataset))
-    if halves is not None:
-        transforms = replace(transforms, half_minima=halves[locate(transforms.inputs, dataset.variables, "")])
+    if settings.missing == "half_minimum":
+        transforms = replace(transforms, half_minima=survey.half_minima[locate(transforms.inputs, surveyed_names, "")])
     return Prepared(selection, moments, transforms)
-
-
-def _half_minima(dataset: Dataset, selection: Selection) -> Floats:
-    low = Moments.of(dataset.values.with_rows(selection.in_dataset(np.arange(selection.values.n)))).low
-    return np.where(low >= 0, low / 2, np.nan)
 
 
 def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:

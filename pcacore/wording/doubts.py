@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from types import SimpleNamespace
 
-from pcacore.config import quoted
 from pcacore.i18n import _, listing
+from pcacore.settings import quoted
 
 
 def _ignoring(name: str) -> str:

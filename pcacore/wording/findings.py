@@ -27,17 +27,20 @@ def _not_at_random(v: Values) -> str:
         "weak_signal": _("The gaps fall mostly in the weak signals: {names}.", names=_names(v)),
         "group": _("The gaps in {names} depend on {group}.", names=_names(v), group=getattr(v, "group", "")),
     }[v.pattern]
-    advice = _(
-        "They are not missing at random, so dropping or imputing them biases the result. "
-        "If they stand for small amounts, use `missing: half_minimum`."
-    )
-    halve = _("Where the cells give the limit, as in <0.5, `{setting}` is closer.", setting="read: {below_limit: half}")
-    return paragraph([cause, advice, halve if v.pattern == "below_limit" else ""])
+    bias = _("They are not missing at random, so dropping or imputing them biases the result.")
+    if v.pattern == "below_limit":
+        advice = _(
+            "Where the cells give the limit, as in <0.5, use `{setting}`; where not, `missing: half_minimum`.",
+            setting="read: {below_limit: half}",
+        )
+    else:
+        advice = _("If they stand for small amounts, use `missing: half_minimum`.")
+    return paragraph([cause, bias, advice])
 
 
 def _filled(v: Values) -> str:
     how = _("by regularised iterative PCA") if v.how == "impute" else _("with half the variable's least value")
-    return n_(
+    filled = n_(
         "{n} missing value of {total:,}, in {names}, was filled {how}.",
         "{n} missing values of {total:,}, in {names}, were filled {how}.",
         v.count,
@@ -45,6 +48,10 @@ def _filled(v: Values) -> str:
         names=listing(v.names, v.gappy),
         how=how,
     )
+    above = _(
+        "That can exceed a limit such as <0.5; `{setting}` takes half the limit.", setting="read: {below_limit: half}"
+    )
+    return paragraph([filled, above if getattr(v, "non_detects", False) else ""])
 
 
 def _rules_disagree(v: Values) -> str:

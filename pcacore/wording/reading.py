@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pcacore.config import quoted
 from pcacore.findings import SetAside
 from pcacore.i18n import _, listing
+from pcacore.settings import quoted
 
 
 def reason(aside: SetAside, name: str) -> str:
@@ -87,6 +87,11 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
             if setting
             else _("{line}.", line=line)
         )
+
+
+def non_detects(count: int, policy: str) -> str:
+    become = {"missing": _("missing"), "half": _("half the limit"), "zero": _("zero")}[policy]
+    return _("Values below a detection limit ({count:,}) count as {policy}.", count=count, policy=become)
 
 
 def as_settings(reading: dict[str, Any]) -> str:

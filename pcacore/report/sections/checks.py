@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pcacore.arrays import correlation_of
 from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context, fixed_columns
@@ -46,8 +47,6 @@ def blocks(context: Context) -> Iterator[Block]:
             ),
             Column(_("Variance"), numbers.column(variances, 5, mixed=True)),
             Column(_("Eigenvalue"), numbers.column(results.lead.model.eigenvalues[: len(names)], 5, mixed=True)),
-            *fixed_columns(
-                moments.covariance / np.sqrt(np.outer(variances, variances)), 3, [f"r({name})" for name in names]
-            ),
+            *fixed_columns(correlation_of(moments.covariance), 3, [f"r({name})" for name in names]),
         ]
         yield Table(_("The scores' own means, variances and correlations"), columns)

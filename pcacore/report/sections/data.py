@@ -54,17 +54,12 @@ def _reading(results: Results) -> Iterator[Block]:
     same = dataset.matrix_kind or (results.n, len(results.variables)) == (dataset.values.n, dataset.values.p)
     steps = [terms.transform(step) for step in results.lead.model.transforms.steps]
     below = int(dataset.below_limit.sum())
-    policy = {"missing": _("missing"), "half": _("half the limit"), "zero": _("zero")}[
-        results.settings.read.below_limit
-    ]
     yield Text(
         paragraph(
             [
                 read,
                 "" if same else used,
-                _("Values below a detection limit ({count:,}) count as {policy}.", count=below, policy=policy)
-                if below
-                else "",
+                reading.non_detects(below, results.settings.read.below_limit) if below else "",
                 _("Each sample is transformed by {steps}; the tables show the result.", steps=listing(steps))
                 if steps
                 else "",
