@@ -23,7 +23,10 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def command() -> None: ...
 
 
-@command.command(help=_("Analyse tables or analysis files; with none, every analysis in this folder."))
+@command.command(
+    help=_("Analyse tables or analysis files; with none, every analysis in this folder."),
+    epilog=_("--model, --reason and --export are written into the analysis file, so they last."),
+)
 @click.argument("file", nargs=-1)
 @click.option("--open", "open_report", is_flag=True, help=_("Open the report in the browser."))
 @click.option("--model", metavar="VERSION", help=_("Judge the samples by this published version."))
@@ -47,7 +50,8 @@ def run(
         import webbrowser
 
         page = versions[0] / "report.html" if len(versions) == 1 else versions[0].parent.parent / "index.html"
-        webbrowser.open(page.resolve().as_uri())
+        if not webbrowser.open(page.resolve().as_uri()):
+            say(_("No browser could be started. Open {path} yourself.", path=page.resolve()))
     sys.exit(max((ending.exit_status for ending in endings), default=0))
 
 

@@ -14,7 +14,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from pcacore.errors import UserError, concerning
-from pcacore.i18n import _, speaking
+from pcacore.i18n import Language, _, chinese_or_none, labelled, speaking
 from pcacore.mistakes import Place, explain
 from pcacore.settings import MODEL_KEYS, Settings
 
@@ -29,6 +29,7 @@ class Document:
     name: str
     content: dict[str, Any]
     places: dict[Place, str]
+    language: Language | None = None  # of its errors
 
     def section(self, key: str) -> "Document":
         if not isinstance(content := self.content.get(key) or {}, dict):
@@ -60,23 +61,37 @@ def read_document(path: Path) -> Document:
         for key_node, value in node.value:
             key, line = str(key_node.value), key_node.start_mark.line + 1
             if key in content:
-                raise UserError(_("line {line}: `{key}` is given twice. Keep one.", line=line, key=key))
+                raise UserError(
+                    _("line {line}: `{key}` is given twice. Join the two, or keep one.", line=line, key=key)
+                )
             places[(*at, key)] = _("{file}, line {line}", file=path.as_posix(), line=line)
             content[key] = convert(value, (*at, key))
         return content
 
-    with concerning(path.as_posix()):
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        problem = _("The file cannot be opened: {cause}.", cause=error.strerror)
+        raise UserError(labelled(path.as_posix(), problem)) from None
+    except UnicodeError as error:
+        raise UserError(labelled(path.as_posix(), _syntax_problem(error))) from None
+    language = _language_of(path, text)
+    with speaking(language), concerning(path.as_posix()):
         try:
-            text = path.read_text(encoding="utf-8-sig")
             root = YAML(typ="safe", pure=True).compose(text)
             content = convert(root, ()) if root else {}
-        except OSError as error:
-            raise UserError(_("The file cannot be opened: {cause}.", cause=error.strerror)) from None
-        except (YAMLError, UnicodeError, RecursionError) as error:
+        except (YAMLError, RecursionError) as error:
             raise UserError(_syntax_problem(error)) from None
         if not isinstance(content, dict):
             raise UserError(_("Expected settings such as `data: table.csv`, with a space after a plain colon."))
-    return Document(path.as_posix(), content, places)
+    return Document(path.as_posix(), content, places, language)
+
+
+def _language_of(path: Path, text: str) -> Language | None:
+    """Found in the bare text, which may not be valid YAML. A folder's name says nothing about the reader."""
+    if stated := re.search(r"^language: *['\"]?(en|zh)", text, re.MULTILINE):
+        return "zh" if stated[1] == "zh" else "en"
+    return chinese_or_none([path.stem, re.sub(r"(?m)^ *(data|model):.*/", "", text)])
 
 
 def read_settings(path: Path, defaults: Document | None = None) -> Settings:
@@ -86,11 +101,11 @@ def read_settings(path: Path, defaults: Document | None = None) -> Settings:
     if own.content.get("model"):
         shared = {key: value for key, value in shared.items() if key not in MODEL_KEYS}
         shared = merged(shared, {"columns": {"variables": None}})
-    return validate(Document(own.name, merged(shared, own.content), defaults.places | own.places))
+    return validate(Document(own.name, merged(shared, own.content), defaults.places | own.places, own.language))
 
 
 def validate(document: Document) -> Settings:
-    with speaking("zh" if document.content.get("language") == "zh" else None):
+    with speaking("zh" if document.content.get("language") == "zh" else document.language):
         try:
             return Settings.model_validate(document.content)
         except ValidationError as error:

@@ -1,6 +1,7 @@
 """The errors that users see as a message, never as a traceback."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -34,6 +35,9 @@ def concerning(place: str) -> Iterator[None]:
 
 
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:
-    folded = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.casefold(), folded, n=1, cutoff=cutoff)
+    def fold(text: str) -> str:
+        return re.sub(r"(?<!\d)0+(?=\d)", "", text.casefold())  # S7 is nearer to S07 than to S17
+
+    folded = {fold(choice): choice for choice in choices}
+    nearest = difflib.get_close_matches(fold(word), folded, n=1, cutoff=cutoff)
     return _("Did you mean “{name}”?", name=folded[nearest[0]]) if nearest else ""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pcacore.i18n import _
+
 MOST_NAMED = 10
 
 
@@ -30,6 +32,11 @@ class Summary:
     answer: list[str]
     warnings: list[str]
     set_aside: list[str]
+
+    def remarks(self) -> list[str]:
+        """The warnings and what was set aside, for a place where nothing else tells them apart."""
+        warnings = [_("Warning: {text}", text=text) for text in self.warnings]
+        return warnings + [_("Set aside: {text}", text=text) for text in self.set_aside]
 
 
 def info(code: str, **values: Any) -> Finding:

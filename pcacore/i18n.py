@@ -32,6 +32,11 @@ def language_of(names: Iterable[str]) -> Language:
     return "zh" if CHINESE.search("".join(names)) else "en"
 
 
+def chinese_or_none(texts: Iterable[str]) -> Language | None:
+    """Chinese text is a sign of a Chinese reader, but other text is no sign of an English one."""
+    return "zh" if language_of(texts) == "zh" else None
+
+
 @contextmanager
 def speaking(chosen: Language | None) -> Iterator[None]:
     token = _language.set(chosen or _language.get())

@@ -1,5 +1,6 @@
 """Says where and why settings are wrong, in place of pydantic's own account."""
 
+import re
 import typing
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -43,7 +44,12 @@ def explain(errors: list[ErrorDetails], places: Mapping[Place, str], elsewhere: 
     if error["type"] == "missing":
         return labelled(place, _("The setting `{key}` is required. Add it.", key=key))
     wrong = _("`{key}` cannot be {value}.", key=key, value=quoted(error["input"])[:80]) if key else ""
-    return labelled(place, paragraph([wrong, _remedy(error, errors)]))
+    wide = (
+        _("It holds a full-width comma or colon: type those in ASCII.")
+        if re.search("[，：]", str(error["input"]))
+        else ""
+    )
+    return labelled(place, paragraph([wrong, wide if key else "", _remedy(error, errors)]))
 
 
 def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:

@@ -50,7 +50,7 @@ def test_the_workflow_page(project):
 
 
 def test_the_chinese_readme(project):
-    follow(project, "README.zh.md")
+    assert "N2 超出 0.1% 控制限" in follow(project, "README.zh.md")
     page = (project / "reports/苯/v002/report.html").read_text()
     for claim in ("PC1 = 0.6998 (苯 - 35) + 0.7144 (二甲苯 - 14)", "155.58761", "2.98382", "98.12"):
         assert claim in page and claim in (ROOT / "README.zh.md").read_text()

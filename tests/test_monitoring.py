@@ -206,3 +206,10 @@ def test_the_verdict_says_where_a_lasting_fault_begins():
     first = np.flatnonzero(judged.lead.samples.status == 0).max() + 1  # a chance alarm may come just before
     assert 23 <= first <= 25 and f"From {NEW.index[first]} on, 100% are out of limits" in summarise(judged).answer[0]
     assert "From" not in summarise(judge(model, faulty.sample(frac=1, random_state=0))).answer[0]
+
+
+def test_the_models_variables_choose_the_sheet(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "new.xlsx") as book:
+        factor_table(9, 3).add_prefix("standard_").to_excel(book, sheet_name="Calibration")
+        NEW.to_excel(book, sheet_name="Data")
+    assert judge(fit(GOOD), path).dataset.parts[0].reading["sheet"] == "Data"

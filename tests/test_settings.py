@@ -5,6 +5,7 @@ from helpers import ROOT
 
 from pcacore import UserError
 from pcacore.config import Document, read_settings, to_yaml
+from pcacore.errors import suggestion
 from pcacore.settings import Settings
 
 
@@ -26,7 +27,7 @@ def load(tmp_path, monkeypatch):
         ("data: x\nread:\n  shet: 1", "line 3: .*`read.shet`.*“sheet”"),
         ("data: x\nbelow_limit: half", "belongs under `read`"),
         ("data: x\nreason: Batch #3 again", "line 2: .*quotes"),
-        ("data: x\ntitle：水质\n", "line 2: .*ASCII"),
+        ("data: x\ntitle：水质\n", "第 2 行.*半角"),
         ("dta: x", "line 1: .*“data”"),
         ("data: x\ntitle: a\ntitle: b", "line 3: `title` is given twice"),
         ("title: a", "`data` is required"),
@@ -92,3 +93,23 @@ def test_the_schema_is_current_and_accepts_what_users_write():
     for wrong in ({"data": "x", "scalling": "center"}, {"data": "x", "scaling": "centre"}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(wrong, schema)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("水质", "data: x\nscaling: [center，autoscale]", "全角"),
+        ("a", "data: x\nexclude: {S07：漏液}", "全角"),
+        ("a", "data: x\ntitle: 水质\n  seed: 1", "不是有效的 YAML"),
+        ("水质", "data: x\nlanguage: en\nseed: many", "Give a whole number"),
+        ("a", "data: 数据/x.csv\nseed: many", "Give a whole number"),
+    ],
+)
+def test_a_mistake_is_explained_in_the_language_of_its_file(tmp_path, name, text, said):
+    (path := tmp_path / f"{name}.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(UserError, match=said):
+        read_settings(path)
+
+
+def test_a_name_without_its_leading_zero_suggests_the_right_sample():
+    assert "S07" in suggestion("S7", [f"S{number:02}" for number in range(30)])

@@ -217,3 +217,21 @@ def test_a_long_step_shows_its_progress(monkeypatch, capsys):
         for _ in range(2):
             Matrix.of(np.ones((20_000, 50))).sum(lambda block, _span: block[0])
     assert capsys.readouterr().err.splitlines()[1:3] == ["a, eigen: pass 1, 100%", "a, eigen: pass 2, 50%"]
+
+
+def test_a_newcomers_slips_are_named_and_leave_nothing_behind(project):
+    factor_table(12, 3).to_csv(project / "my table.csv")
+    assert '"my table.csv"' in project.pcacore("run", "my", "table.csv", status=2)
+    project.pcacore("run", "my table.csv", "--export", "xlsx")
+    assert 'replaces `export: ["xlsx"]`' in project.pcacore("run", "my table.csv", "--export", "all_tables")
+    assert "such as reports/my table/v002" in project.pcacore("diff", "v1", "v2", status=2)
+    before = files.listed(project.folder)
+    for folder, arguments in (("reports", []), ("config/analyses", ["my table.yaml"])):
+        assert "inside a project" in Project(project / folder).pcacore("run", *arguments, status=2)
+    assert files.listed(project.folder) == before
+
+
+def test_an_analysis_that_never_published_does_not_verify(project):
+    project.analysis("a", factor_table(2, 3))
+    project.pcacore("run", status=2)
+    assert "no published version" in project.pcacore("verify", "reports/a", status=2)

@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -74,9 +75,10 @@ def _run(steps: Steps, data: Data, fitted_with: Settings, stacklevel: int = 3) -
     results = steps.run(sources)
     with speaking(results.settings.language):
         summary = summarise(results)
+        aside = replace(summary, warnings=[]).remarks()
     routine = ("as_names", "ignored", "not_listed", "not_in_model", "excluded")
-    guessed = any(aside.code not in routine for aside in results.set_aside)
-    for text in summary.warnings + summary.set_aside * guessed:
+    guessed = any(group.code not in routine for group in results.set_aside)
+    for text in summary.warnings + aside * guessed:
         warnings.warn(text, AnalysisWarning, stacklevel=stacklevel)
     model, tables = results.lead.model, computed_tables(results, labels)
     return Result(summary, model, partial(_judge, model, fitted_with), tables, partial(_page, results))

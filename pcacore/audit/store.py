@@ -47,9 +47,12 @@ def resolve(path: Path) -> Path:
     if found is None and is_version(path):
         return path
     if found is None:
-        raise UserError(
-            _("{path} is not a published version. Name a folder such as reports/wine/v001.", path=path.as_posix())
+        known = (versions(path.parent) or sorted(REPORTS.glob("*/v[0-9]*")))[::-1]
+        example = known[0].as_posix() if known else "reports/NAME/v001"
+        problem = _(
+            "{path} is not a published version. Name a folder such as {example}.", path=path.as_posix(), example=example
         )
+        raise UserError(problem)
     return found
 
 

@@ -11,7 +11,7 @@ import polars as pl
 from pcacore.dataset import Dataset, Part
 from pcacore.errors import UserError, concerning
 from pcacore.findings import SetAside, warning
-from pcacore.i18n import Language, _, language_of, listing, paragraph, speaking
+from pcacore.i18n import Language, _, chinese_or_none, language_of, listing, paragraph, speaking
 from pcacore.ingest import square
 from pcacore.ingest.body import Body, Wanted, surplus_cell
 from pcacore.ingest.cells import Sheet
@@ -34,7 +34,7 @@ def read_dataset(
 ) -> Dataset:
     """The first part decides the roles. With a folder, the numbers go to a file there instead of into memory."""
     first, *later = sources
-    with _opened(first, sources[first], settings) as (table, other_sheets, language):
+    with _opened(first, sources[first], settings, model_variables) as (table, other_sheets, language):
         names, repeated = column_names(table)
         roles = _roles(table, names, settings, model_variables)
         # The first column is kept as text in any case: it is where a row says that it is a total.
@@ -46,7 +46,7 @@ def read_dataset(
         parts = [_add_part(body, first, table, wanted)]
     set_aside = other_sheets + table.layout.set_aside + roles.set_aside
     for name in later:
-        with _opened(name, sources[name], settings) as (part, other_sheets, _language):
+        with _opened(name, sources[name], settings, model_variables) as (part, other_sheets, _language):
             parts.append(_add_part(body, name, part, _same_columns(part, wanted, table, first)))
             set_aside += other_sheets + part.layout.set_aside
 
@@ -84,13 +84,15 @@ def read_dataset(
 
 
 @contextmanager
-def _opened(name: str, content: Path | Sheet, settings: Settings) -> Iterator[tuple[Table, list[SetAside], Language]]:
+def _opened(
+    name: str, content: Path | Sheet, settings: Settings, needed: Sequence[str] | None
+) -> Iterator[tuple[Table, list[SetAside], Language]]:
     """The file's table. Errors raised inside name the file, in the table's language."""
     with speaking(settings.language), concerning(name):
         sheets = [content] if isinstance(content, Sheet) else read_sheets(content, settings.read)
         opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
-        with speaking(settings.language or ("zh" if language_of(opening) == "zh" else None)):
-            sheet, others = choose_sheet(sheets, settings.read)
+        with speaking(settings.language or chinese_or_none(opening)):
+            sheet, others = choose_sheet(sheets, settings.read, needed)
             table = find_table(sheet, settings.read)
             language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()])
             with speaking(language):

@@ -33,7 +33,8 @@ class Table:
     last_line: int | None  # where `read.range` ends
 
 
-def choose_sheet(sheets: Sequence[Sheet], settings: Read) -> tuple[Sheet, list[SetAside]]:
+def choose_sheet(sheets: Sequence[Sheet], settings: Read, needed: Sequence[str] | None) -> tuple[Sheet, list[SetAside]]:
+    """`needed` are a model's variables, which settle the choice if one sheet alone names them all."""
     names = [sheet.name or "" for sheet in sheets]
     copies: list[str] = []
     if settings.sheet and any(names):
@@ -43,6 +44,12 @@ def choose_sheet(sheets: Sequence[Sheet], settings: Read) -> tuple[Sheet, list[S
         chosen = sheets[names.index(settings.sheet)]
     elif not sheets:
         raise UserError(_("The file is empty. Save the table in it."))
+    elif (
+        needed
+        and sheets[1:]
+        and len(fitting := [s for s in sheets if set(needed) <= set(s.cells.text.str.strip_chars())]) == 1
+    ):
+        (chosen,) = fitting
     else:
         chosen, copies = _only_table(sheets) if sheets[1:] else (sheets[0], [])
     others = [name for name, sheet in zip(names, sheets, strict=True) if sheet is not chosen and sheet.cells.slots.size]

@@ -14,7 +14,7 @@ from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
 from pcacore.config import Document, read_document, to_yaml, validate
 from pcacore.errors import UserError
-from pcacore.i18n import _, language_of, speaking
+from pcacore.i18n import _, chinese_or_none, listing, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.project import ANALYSES, find_analyses
 from pcacore.settings import quoted
@@ -58,7 +58,7 @@ def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
         if Path(name).is_absolute() and data.is_relative_to(Path.cwd().resolve())
         else Path(name)
     )
-    with speaking("zh" if language_of([stem]) == "zh" else None):
+    with speaking(chinese_or_none([stem])):
         files.write_whole(path, f"data: {quoted(data.as_posix())}\n\n{_commented_settings()}")
         say(_("Wrote {file}, where you can change the settings.", file=path.as_posix()))
     return [path]
@@ -95,7 +95,11 @@ def _commented_settings() -> str:
 def edit(path: Path, changes: Mapping[str, object]) -> None:
     """Only the lines of the changed settings are touched, and only if the result is valid."""
     document = read_document(path)
-    validate(Document(document.name, {**document.content, **changes}, document.places))
+    validate(Document(document.name, {**document.content, **changes}, document.places, document.language))
+    if replaced := [key for key, value in changes.items() if document.content.get(key) not in (None, value)]:
+        with speaking(document.language):
+            old = listing([f"`{key}: {quoted(document.content[key])}`" for key in replaced])
+            say(_("In {file}, this replaces {old}.", file=path.as_posix(), old=old))
     root = YAML(typ="safe", pure=True).compose(path.read_bytes())
     lines = (to_yaml(document.content) if root.flow_style else path.read_text(encoding="utf-8-sig")).splitlines()
     for key, value in reversed(YAML(typ="safe", pure=True).compose("\n".join(lines) + "\n").value):

@@ -77,8 +77,7 @@ def _show(version: Path, is_new: bool) -> None:
         )
         lines = [
             *manifest.summary.answer,
-            *(_("Warning: {text}", text=text) for text in manifest.summary.warnings),
-            *(_("Set aside: {text}", text=text) for text in manifest.summary.set_aside),
+            *manifest.summary.remarks(),
             _("Report: {path}", path=(version / "report.html").as_posix()),
         ]
         say("\n  ".join(["\n" + labelled(manifest.analysis, state), *lines]))

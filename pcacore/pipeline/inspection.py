@@ -7,6 +7,7 @@ import numpy as np
 
 from pcacore import files
 from pcacore.analysis.steps import Steps
+from pcacore.findings import Summary
 from pcacore.i18n import _, listing, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import analyses_of, is_analysis_file
@@ -49,8 +50,8 @@ def inspect(name: str) -> Iterator[str]:
             cells = (" " * (width - text_width(cell)) + cell for cell, width in zip(row, widths, strict=True))
             yield "  " + "  ".join(cells) + "  …" * (values.p > PREVIEW_COLUMNS)
         yield ""
-        yield from (_("Warning: {text}", text=findings.describe(finding)) for finding in dataset.findings)
-        yield from (_("Set aside: {text}", text=line) for line in reading.set_aside_lines(dataset.set_aside))
+        doubts, aside = map(findings.describe, dataset.findings), reading.set_aside_lines(dataset.set_aside)
+        yield from Summary([], list(doubts), list(aside)).remarks()
         yield _("To change the reading, copy these settings into the analysis file and edit them:")
         yield "  " + reading.as_settings(dataset.parts[0].reading)
         span = {"from": dataset.variables[0], "to": dataset.variables[-1]}

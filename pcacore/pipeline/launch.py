@@ -7,6 +7,7 @@ from contextlib import redirect_stderr, suppress
 from importlib.resources import files as packaged
 from pathlib import Path
 
+from pcacore import files
 from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
 from pcacore.config import Document, validate
@@ -15,6 +16,7 @@ from pcacore.i18n import _, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import edit, find_or_write
 from pcacore.pipeline.closing import Ending
+from pcacore.pipeline.project import ANALYSES, CONFIG
 from pcacore.pipeline.session import INTERNAL_ERROR, Session, lock_project
 from pcacore.pipeline.starter import profile
 from pcacore.settings import quoted
@@ -24,6 +26,9 @@ from pcacore.terminal import say
 def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list[Ending]:
     if changes and not given:
         raise UserError(_("`--model`, `--reason` and `--export` change an analysis file, so name one, or its table."))
+    _refuse_wrong_folder(given)
+    if given[1:] and not files.matching(given[0]) and files.matching(joined := " ".join(given)):
+        raise UserError(_("Put a name that holds spaces in quotes: {name}.", name=f'"{joined}"'))
     for name in given:
         inputs.find(name)
     validate(Document("pcacore run", {"data": "table", **changes}, {}))
@@ -37,6 +42,16 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
     for version in (ending.version for ending in endings if ending.version and given):
         _mention_model(version)
     return endings
+
+
+def _refuse_wrong_folder(given: Sequence[str]) -> None:
+    """Inside another project's folders, a run would start a second project there."""
+    here = Path.cwd()
+    project = next((folder for folder in (here, *here.parents) if (folder / ANALYSES).is_dir()), here)
+    if project == here or CONFIG.exists():
+        return
+    if not given or here.relative_to(project).parts[0] in ("config", "reports", "work"):
+        raise UserError(_("This folder lies inside a project. Run from the project's own: {folder}", folder=project))
 
 
 def _snakemake(chosen: Sequence[Path], cores: int) -> list[Ending]:

@@ -60,7 +60,8 @@ def _history(analysis: Path, folders: list[Path]) -> Verdict:
 
 
 def _is_analysis(folder: Path) -> bool:
-    return bool(store.versions(folder)) or (folder / log.NAME).exists()
+    """One whose runs have all failed has nothing to verify; one whose versions were removed has."""
+    return bool(store.versions(folder) or any(log.published(folder)))
 
 
 def _version(folder: Path, again: bool, signers: Path | None, inputs: Sequence[Path], alone: bool) -> Verdict:

@@ -39,10 +39,8 @@ def write_word(document: Document, figures: Path, target: Path) -> None:
         word.add_heading(f"1  {_('Answer')}", 1)
         for sentence in document.summary.answer:
             _paragraph(word, sentence)
-        for text in document.summary.warnings:
-            _paragraph(word, _("Warning: {text}", text=text), "List Bullet")
-        for line in document.summary.set_aside:
-            _paragraph(word, _("Set aside: {text}", text=line), "Note")
+        for text in document.summary.remarks():
+            _paragraph(word, text, "List Bullet")
         _add(word, document.lead_figure, figures)
         for number, section in enumerate(document.sections, 2):
             word.add_heading(f"{number}  {section.title}", 1)

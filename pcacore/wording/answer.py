@@ -11,6 +11,8 @@ from pcacore.model.model import OUTLIER
 from pcacore.wording import findings, reading, terms
 from pcacore.wording.numbers import against, percent
 
+FEWEST_FOR_FIRM_LIMITS = 30
+
 
 def summarise(results: Results) -> Summary:
     sentences = _verdict(results) if results.is_monitoring else _answer(results)
@@ -162,8 +164,14 @@ def _verdict(results: Results) -> list[str]:
         samples=model.n,
         alpha=model.alpha,
     )
+    rough = _("Limits from so few samples are rough.")
     others = [findings.describe(finding) for finding in results.findings if finding.code == "other_scaling_alarms"]
-    return [findings.describe(alarms), paragraph(causes), paragraph(others), paragraph([basis, _checks(results)])]
+    return [
+        findings.describe(alarms),
+        paragraph(causes),
+        paragraph(others),
+        paragraph([basis, rough if model.n < FEWEST_FOR_FIRM_LIMITS else "", _checks(results)]),
+    ]
 
 
 def _checks(results: Results) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pcacore.findings import SetAside
-from pcacore.i18n import _, listing
+from pcacore.i18n import _, listing, n_
 from pcacore.settings import quoted
 
 
@@ -13,7 +13,7 @@ def reason(aside: SetAside, name: str) -> str:
     if aside.code == "excluded":
         return _("excluded: {reason}", reason=aside.values["reasons"][name])
     return {
-        "heading": _("a title or a heading"),
+        "heading": _("a title or a subheading"),
         "note": _("no measurements"),
         "summary": _("a total, a mean, a limit or another summary"),
         "incomplete": _("missing values"),
@@ -59,8 +59,13 @@ def remedy(aside: SetAside) -> str:
     return special.get(aside.code) or ("read.sheet" if aside.kind == "sheet" else "columns.variables")
 
 
-def kind(aside: SetAside) -> str:
-    return {"row": _("Row"), "column": _("Column"), "sheet": _("Sheet")}[aside.kind]
+def kind(aside: SetAside, count: int = 1) -> str:
+    words = {
+        "row": n_("Row", "Rows", count),
+        "column": n_("Column", "Columns", count),
+        "sheet": n_("Sheet", "Sheets", count),
+    }
+    return words[aside.kind]
 
 
 def called(aside: SetAside, name: str, quote: bool = False) -> str:
@@ -74,13 +79,18 @@ def called(aside: SetAside, name: str, quote: bool = False) -> str:
 def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
     """One line for each reason. Dropped incomplete rows and columns have a warning of their own."""
     for aside in (aside for aside in everything if aside.code != "incomplete"):
+        if aside.code == "as_names":
+            yield _("Column “{name}” names the samples, so its numbers are not analysed.", name=aside.names[0])
+            continue
         if aside.code == "excluded":
             reasons = aside.values["reasons"]
             names = listing([_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names])
-            line = _("{kind} {names}: {reason}", kind=kind(aside), names=names, reason=_("excluded"))
+            line = _("{kind} {names}: {reason}", kind=kind(aside, len(aside.names)), names=names, reason=_("excluded"))
         else:
             names = listing([called(aside, name, quote=True) for name in aside.names[:10]], len(aside.names))
-            line = _("{kind} {names}: {reason}", kind=kind(aside), names=names, reason=reason(aside, ""))
+            line = _(
+                "{kind} {names}: {reason}", kind=kind(aside, len(aside.names)), names=names, reason=reason(aside, "")
+            )
         setting = remedy(aside)
         yield (
             _("{line} (to change this: `{setting}`).", line=line, setting=setting)
