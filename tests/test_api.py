@@ -80,3 +80,9 @@ def test_mistakes_and_display():
 def test_a_frame_that_pandas_read_from_under_a_title():
     frame = pd.read_csv(io.StringIO("Wines" + "," * 14 + "\n" + WINE.to_csv()))
     assert_frame_equal(pcacore.analyze(frame).loadings, pcacore.analyze(WINE).loadings)
+
+
+def test_a_polars_frame_may_hold_columns_of_any_type():
+    frame = pl.from_pandas(WINE.select_dtypes("number").reset_index(drop=True))
+    mixed = frame.with_columns(pair=pl.concat_list("ash", "hue"), wait=pl.duration(days=1), day=pl.date(2024, 1, 1))
+    assert pcacore.analyze(mixed).eigenvalues.tolist() == pytest.approx(pcacore.analyze(WINE).eigenvalues.tolist())

@@ -11,14 +11,12 @@ from typing import Any
 from pcacore.analysis.results import Results
 from pcacore.analysis.steps import Steps
 from pcacore.api.result import Result
-from pcacore.api.samples import Data, as_frame
+from pcacore.api.samples import Data, as_sources
 from pcacore.api.tables import computed_tables, stored_tables
 from pcacore.audit.version import Version
 from pcacore.config import Document, validate
 from pcacore.errors import UserError
 from pcacore.i18n import _, listing, speaking
-from pcacore.ingest import Sources
-from pcacore.ingest.formats.frames import sheet_of_frame
 from pcacore.model.model import Model
 from pcacore.pipeline import inputs
 from pcacore.settings import Settings
@@ -66,12 +64,7 @@ def _settings(data: Data, keywords: dict[str, Any]) -> Settings:
 
 
 def _run(steps: Steps, data: Data, fitted_with: Settings, stacklevel: int = 3) -> Result:
-    sources: Sources
-    if isinstance(data, str | os.PathLike):
-        sources, labels = inputs.find(steps.settings.data), None
-    else:
-        steps, frame = as_frame(steps, data)
-        sources, labels = {"DataFrame": sheet_of_frame(frame)}, frame.index
+    steps, sources, labels = as_sources(steps, data)
     results = steps.run(sources)
     with speaking(results.settings.language):
         summary = summarise(results)

@@ -1,6 +1,7 @@
 """The forms in which a caller may hand over samples."""
 
 import os
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,20 +10,25 @@ import polars as pl
 from pcacore.analysis.steps import Steps
 from pcacore.errors import UserError
 from pcacore.i18n import _
+from pcacore.ingest import Sources
+from pcacore.ingest.formats.frames import sheet_of_frame, sheet_of_polars
+from pcacore.pipeline import inputs
 from pcacore.wording.terms import components
 
 Data = pd.DataFrame | pd.Series | pl.DataFrame | np.ndarray | str | os.PathLike[str]
 
 
-def as_frame(steps: Steps, data: Data) -> tuple[Steps, pd.DataFrame]:
-    """Anything but a path, with the steps that read it rightly."""
-    if isinstance(data, pd.DataFrame):
-        return steps, data
-    if isinstance(data, pd.Series):
-        return steps, data.to_frame().T.infer_objects()
+def as_sources(steps: Steps, data: Data) -> tuple[Steps, Sources, "pd.Index[Any] | None"]:
+    """With the steps that read it rightly, and the caller's own labels for the samples."""
+    if isinstance(data, str | os.PathLike):
+        return steps, inputs.find(steps.settings.data), None
     if isinstance(data, pl.DataFrame):
-        return steps, pd.DataFrame({column.name: column.to_numpy() for column in data})
-    return _named(steps, np.asarray(data))
+        return steps, {"DataFrame": sheet_of_polars(data)}, pd.RangeIndex(data.height)
+    if isinstance(data, pd.Series):
+        data = data.to_frame().T.infer_objects()
+    elif not isinstance(data, pd.DataFrame):
+        steps, data = _named(steps, np.asarray(data))
+    return steps, {"DataFrame": sheet_of_frame(data)}, data.index
 
 
 def _named(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:

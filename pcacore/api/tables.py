@@ -5,12 +5,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import polars as pl
 
 from pcacore.analysis.results import Results
 from pcacore.export import csv
 from pcacore.export.tables import Table, all_tables
+from pcacore.ingest.formats.frames import as_text
 from pcacore.parallel import repeatable
 
 Tables = dict[str, Callable[[], pd.DataFrame]]  # by path without the suffix; each is made when first wanted
@@ -19,7 +21,8 @@ Tables = dict[str, Callable[[], pd.DataFrame]]  # by path without the suffix; ea
 def computed_tables(results: Results, labels: "pd.Index[Any] | None") -> Tables:
     def made(table: Table) -> pd.DataFrame:
         with repeatable():
-            return _relabelled(_to_pandas(table.frame(slice(0, table.height)), table.header), labels)
+            frame = table.frame(slice(0, table.height))
+        return _to_pandas(frame, table.header, _own_labels(frame["0"], labels) if table.header[0] == "sample" else None)
 
     return {table.path: cache(partial(made, table)) for table in all_tables(results)}
 
@@ -29,21 +32,26 @@ def stored_tables(folder: Path) -> Tables:
     return {file.relative_to(folder).with_suffix("").as_posix(): cache(partial(_read, file)) for file in stored}
 
 
-def _to_pandas(frame: pl.DataFrame, header: list[str]) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {c.name: c.to_numpy() if c.dtype.is_numeric() else c.cast(pl.String).fill_null("").to_list() for c in frame}
-    )
-    return table.set_index("0").rename_axis(header[0]).set_axis(header[1:], axis="columns")
+def _to_pandas(frame: pl.DataFrame, header: list[str], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
+    def cells(column: pl.Series) -> Any:
+        return column.to_numpy() if column.dtype.is_numeric() else column.cast(pl.String).fill_null("").to_list()
+
+    index = pd.Index(cells(frame["0"])) if index is None else index
+    table = pd.DataFrame({column.name: cells(column) for column in frame.drop("0")}, index=index.rename(header[0]))
+    return table.set_axis(header[1:], axis="columns")
 
 
-def _relabelled(table: pd.DataFrame, labels: "pd.Index[Any] | None") -> pd.DataFrame:
+def _own_labels(names: pl.Series, labels: "pd.Index[Any] | None") -> "pd.Index[Any] | None":
     """Samples that the caller's index named get its own labels back, so that the result joins with the input."""
-    if labels is None or table.index.name != "sample" or not labels.is_unique:
-        return table
-    written = pd.Index([str(label).strip() for label in labels])
-    if not written.is_unique or ((positions := written.get_indexer(table.index)) < 0).any():
-        return table
-    return table.set_axis(labels[positions].to_flat_index().rename("sample"))
+    if labels is None:
+        return None
+    written = as_text(labels := labels.to_flat_index()).str.strip_chars()
+    if written.equals(names):
+        return labels
+    if not (written == names.first()).any() or written.is_duplicated().any():
+        return None
+    positions = names.replace_strict(written, np.arange(len(written)), default=-1).to_numpy()
+    return None if (positions < 0).any() else labels[positions]
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -9,6 +9,8 @@ from pcacore.arrays import EPSILON, Bools, Floats, Ints, ratio
 from pcacore.matrix import Matrix
 from pcacore.settings import Scaling
 
+LONG_ROW = 1000  # cells
+
 
 @dataclass(frozen=True)
 class Moments:
@@ -25,7 +27,7 @@ class Moments:
     @staticmethod
     def of_block(block: Floats) -> "Moments":
         """Of the cells that are not NaN. Overwrites the block."""
-        low, high = np.fmin.reduce(block, initial=np.inf), np.fmax.reduce(block, initial=-np.inf)
+        low, high = _extreme(np.fmin, block, np.inf), _extreme(np.fmax, block, -np.inf)
         # Measured from a value of its own, a column near 1e9 keeps its small digits.
         origin = np.where(low > high, 0.0, np.where(np.isnan(block[0]), low, block[0])) if len(block) else 0.0
         block -= origin
@@ -57,6 +59,16 @@ class Moments:
     def constant(self) -> Bools:
         """Judged by the range, since the computed sd of equal values need not be zero."""
         return np.less_equal(self.high - self.low, 8 * EPSILON * np.abs(self.mean))
+
+
+def _extreme(choose: np.ufunc, block: Floats, initial: float) -> Floats:
+    """Of each column. NumPy is slow along short rows, so these are first laid end to end."""
+    width = block.shape[1]
+    together = max(1, LONG_ROW // width)
+    whole = len(block) - len(block) % together
+    folded = choose.reduce(block[:whole].reshape(-1, together * width), initial=initial).reshape(together, width)
+    extreme: Floats = choose(choose.reduce(folded), choose.reduce(block[whole:], initial=initial))
+    return extreme
 
 
 def scale_for(scaling: Scaling, spread: Floats) -> Floats:

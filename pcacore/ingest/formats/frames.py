@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -35,7 +35,7 @@ def read(path: Path, settings: Read) -> list[Sheet]:
 def split(frame: pl.DataFrame) -> Batch:
     """A frame's numbers, and its other columns as text. Integers too long for a float are names."""
     texts = {
-        index: column.cast(pl.String)
+        index: _spelt(column)
         for index, column in enumerate(frame)
         if not column.dtype.is_numeric() or (column.dtype.is_integer() and (column.abs() > 2**53).any())
     }
@@ -46,6 +46,12 @@ def split(frame: pl.DataFrame) -> Batch:
     return stored, texts
 
 
+def _spelt(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary, pl.Object):  # which polars will not cast
+        return pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
+    return column.cast(pl.String)
+
+
 def sheet_of_frame(frame: "pd.DataFrame") -> Sheet:
     """Any index but a plain count from 0 names the samples."""
     import pandas as pd
@@ -54,24 +60,31 @@ def sheet_of_frame(frame: "pd.DataFrame") -> Sheet:
     names = [str(frame.index.name or "")] * named + [str(name) for name in frame.columns]
     numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], dtype=bool)
 
-    def text(values: "pd.Series[str] | pd.Index[str]") -> pl.Series:
-        return pl.Series(
-            [None if gap else str(v) for v, gap in zip(values, values.isna(), strict=True)], dtype=pl.String
-        )
-
     def batches() -> Iterator[Batch]:
         for start in range(0, len(frame), _batch_rows(len(names))):
             part = frame.iloc[start : start + _batch_rows(len(names))]
             stored = np.full((len(part), len(names)), np.nan)
             stored[:, named + np.flatnonzero(numeric)] = part.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
-            texts = {named + index: text(part.iloc[:, index]) for index in map(int, np.flatnonzero(~numeric))}
-            yield stored, ({0: text(part.index.to_flat_index())} if named else {}) | texts
+            texts = {named + index: as_text(part.iloc[:, index]) for index in map(int, np.flatnonzero(~numeric))}
+            yield stored, ({0: as_text(part.index.to_flat_index())} if named else {}) | texts
 
     # Under a title, pandas takes that for the header, and the real one is among the rows.
     titled = sum(name.startswith("Unnamed: ") for name in names) > max(1, len(names) / 2)
     shown = ["" if titled and name.startswith("Unnamed: ") else name for name in names]
     sheet = sheet_of_columns(shown, batches(), "DataFrame", has_row_names=named, first_number=0)
     return replace(sheet, header_row=None) if titled else sheet
+
+
+def sheet_of_polars(frame: pl.DataFrame) -> Sheet:
+    batches = map(split, frame.iter_slices(_batch_rows(frame.width)))
+    return sheet_of_columns(frame.columns, batches, "DataFrame", first_number=0)
+
+
+def as_text(values: "pd.Series[Any] | pd.Index[Any]") -> pl.Series:
+    if values.dtype == np.int64:
+        return pl.Series(values.to_numpy()).cast(pl.String)
+    cells = zip(values.tolist(), values.isna().tolist(), strict=True)
+    return pl.Series([None if gap else str(cell) for cell, gap in cells], dtype=pl.String)
 
 
 def _batch_rows(width: int) -> int:
