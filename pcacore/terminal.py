@@ -10,6 +10,12 @@ def text_width(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
+def code_spans(text: str) -> list[tuple[str, bool]]:
+    """Runs of text, and whether each stood in backticks. One within a word is the user's apostrophe."""
+    parts = re.split(r"(?<!\w)`([^`]+)`(?!\w)", text, flags=re.ASCII)
+    return [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
+
+
 def say(text: str, error: bool = False) -> None:
     """Text from a user's file must not be able to steer the terminal, nor fail on one that lacks its letters."""
     stream = sys.stderr if error else sys.stdout

@@ -416,6 +416,32 @@ def test_words_among_the_numbers_of_a_long_file_read_as_in_a_short_one(save, lon
     assert quick.below_limit.sum() == careful.below_limit.sum() == 12
 
 
+@pytest.mark.parametrize(
+    ("line", "level"),
+    [
+        ('S{0}, "A{1}", {2}', "A1"),
+        ('S{0},5" {1},{2}', '5" 1'),
+        ('S{0},"a ""{1}""",{2}', 'a "1"'),
+        ("#{0}  A{1} {2}", "A1"),
+    ],
+)
+def test_odd_quotes_and_marks_read_alike_throughout_a_long_file(save, long_table, line, level):
+    separator = "," if "," in line else " "
+    rows = [line.format(row, row % 2, separator.join(map(str, cells))) for row, cells in enumerate(long_table.values)]
+    content = "\n".join([separator.join(["sample", "batch", *long_table.columns]), *rows, ""])
+    dataset = read(save(content), read={"separator": separator}, columns={"id": "sample", "groups": "batch"})
+    assert dataset.groups["batch"].n_unique() == 2 and level in dataset.groups["batch"]
+    assert dataset.samples.str.strip_chars("0123456789").n_unique() == 1
+
+
+def test_labels_at_the_foot_of_a_long_turned_table_keep_their_spelling(save, long_table):
+    turned, levels = long_table[:60].T.astype(str), ["1.1", "1.10", "01", "1"] * 15
+    turned = pd.concat([turned.rename(index=f"{copy}{{}}".format) for copy in "abcdef"])
+    turned.loc["batch"] = levels
+    dataset = read(save(turned.to_csv()), read={"samples_in": "columns"}, columns={"groups": "batch"})
+    assert dataset.groups["batch"].to_list() == levels
+
+
 def test_a_long_file_that_is_aligned_with_blanks(save, long_table):
     same(read(save(long_table.reset_index(names="sample").to_string(index=False) + " \r\n")), long_table)
 

@@ -22,6 +22,7 @@ from pcacore.report import pdf
 from pcacore.report.blocks import Column, Table
 from pcacore.report.figures import fonts
 from pcacore.report.figures.names import shortened
+from pcacore.report.markup import prose
 from pcacore.report.sections import build_report
 from pcacore.wording import numbers
 
@@ -176,6 +177,12 @@ def test_a_long_table_is_cut_and_a_large_plot_is_a_density():
     assert "<image" in report.lead_figure.svg and len(report.lead_figure.hover) <= 20
 
 
+def test_a_backtick_for_an_apostrophe_is_no_markup():
+    assert (
+        prose("Farmer`s age and Farmer`s income: `exclude`") == "Farmer`s age and Farmer`s income: <code>exclude</code>"
+    )
+
+
 def test_panels_keep_every_column_and_every_pair():
     columns = [Column(f"c{index}", ["-12345.67890"]) for index in range(22)]
     panels = Table("wide", columns, paired_from=2).panels()
@@ -200,7 +207,9 @@ def test_a_column_of_numbers(values, shown):
     ("names", "labels"),
     [
         (["Cu (mg/L)", "Zn (mg/L)"], ["Cu (mg/L)", "Zn (mg/L)"]),
-        (["医疗保健支出（元/人）", "卫生院（个）"], ["医疗保健支出", "卫生院"]),
+        (["医疗保健支出（元/人）", "卫生院（个）"], ["医疗保健支出", "卫生院（个）"]),
+        (["Treatment dose 0.5 mg/kg", "Treatment dose 0.25 mg/kg"], ["…0.5 mg/kg", "…0.25 mg/kg"]),
+        (["In the freezer at -20 C", "In the freezer at -80 C"], ["…-20 C", "…-80 C"]),
         (["the_river_at_the_bridge_01", "the_river_at_the_bridge_02"], ["…01", "…02"]),
         (["a_very_long_name (mg)", "a_very_long_name (g)"], ["…(mg)", "…(g)"]),
         (["abcdefghijklmnopqrstuvwxyz"], ["abcdefghi…stuvwxyz"]),

@@ -11,7 +11,7 @@ import xlsxwriter
 from pcacore.errors import UserError
 from pcacore.export.tables import Table
 from pcacore.i18n import _
-from pcacore.terminal import text_width
+from pcacore.terminal import code_spans, text_width
 from pcacore.wording import numbers
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
@@ -42,7 +42,7 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
         front.set_column(0, 0, 80, book.add_format({"text_wrap": True, "valign": "top"}))
         for row, sentence in enumerate(answer):
             front.set_row(row, 15 * (2 + text_width(sentence) // 70))
-            front.write_string(row, 0, sentence.replace("`", ""))
+            front.write_string(row, 0, "".join(part for part, _is_code in code_spans(sentence)))
         for table in tables:
             sheet = book.add_worksheet(_sheet_name(table.path))
             sheet.freeze_panes(1, 1)
@@ -70,7 +70,7 @@ def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
 def _as_shown(column: pl.Series, path: str) -> tuple[list[str], str]:
     """The cells as the report would show them, and Excel's pattern for that. The values keep all their digits."""
     cells = column.drop_nulls().to_list()
-    if not (cells and column.dtype.is_float()):
+    if not (any(cells) and column.dtype.is_float()):
         return list(map(str, cells)), "General"
     shown = numbers.column(cells, 5, mixed=path.endswith(("eigenvalues", "covariance")))
     if any("e" in cell for cell in shown):

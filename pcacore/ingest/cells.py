@@ -27,8 +27,8 @@ class Piece(Protocol):
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
         """The rows, when a fast parser finds nothing in them but plain numbers and gaps."""
 
-    def quick_cells(self, numeric: Ints, decimal: str) -> "Cells":
-        """The cells, of which those in the numeric columns need not keep the way that a number was written."""
+    def quick_cells(self, numeric: Ints | None, decimal: str) -> "Cells":
+        """The cells. Only those in the numeric columns may lose the way that they were written, as 01 or 1.10."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Cells:
         texts = [self.text.gather(self.slots[:, index]).str.strip_chars().fill_null("") for index in labels]
         return Block(self.stored.take(numeric, axis=1), texts, np.arange(len(self.slots)))
 
-    def quick_cells(self, numeric: Ints, decimal: str) -> "Cells":
+    def quick_cells(self, numeric: Ints | None, decimal: str) -> "Cells":
         return self
 
 
@@ -85,6 +85,11 @@ class Sheet:
     first_number: int = 1  # of samples that have no names
     variable_labels: dict[str, str] = field(default_factory=dict)
     value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+
+
+def spelt(numbers: pl.Series) -> pl.Series:
+    """Stored numbers, where they serve as names."""
+    return numbers.cast(pl.String).str.strip_suffix(".0")
 
 
 def sheet_of_columns(

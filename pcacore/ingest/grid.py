@@ -11,7 +11,7 @@ from pcacore.dataset import address
 from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest import vocabulary
-from pcacore.ingest.cells import Cells
+from pcacore.ingest.cells import Cells, spelt
 
 _NARROW = dict(zip("０１２３４５６７８９．。，％＋－−＜／ｅＥ’", "0123456789..,%+--</eE'", strict=True))
 _SPACE = r"[ \u00a0\u2009\u202f']"
@@ -94,7 +94,7 @@ class Grid:
         """One row or one column as it reads to a person; an empty cell is ""."""
         written, numbers = self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns]
         if written.has_nulls():
-            stored = pl.Series(numbers, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+            stored = spelt(pl.Series(numbers, nan_to_null=True))
             written = written.fill_null(stored).fill_null("")
         return written
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Ints
 from pcacore.errors import UserError, suggestion
 from pcacore.findings import SetAside
 from pcacore.i18n import _, listing, paragraph
@@ -72,9 +71,7 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
     reading |= {"decimal": decimal, "samples_in": "columns" if turned else "rows"}
     has_row_names = sheet.has_row_names
     if turned:
-        numeric = layout.grid.columns[layout.body.mostly_numeric]
-        lead = layout.grid.columns[layout.body.first_filled]
-        upright = lay_out(_whole(sheet, numeric[numeric > lead], decimal))
+        upright = lay_out(_whole(sheet, decimal))
         top = upright.start if upright.header is None else upright.header
         grid = upright.grid.crop(slice(top, None))
         # Whatever showed that the table is turned stands in its first column, which names the variables.
@@ -129,9 +126,9 @@ def _range(cells: str | None) -> tuple[slice, slice]:
     return slice(top - 1, bottom), slice(left - 1, right)
 
 
-def _whole(sheet: Sheet, numeric: Ints, decimal: str) -> Cells:
+def _whole(sheet: Sheet, decimal: str) -> Cells:
     parts, rows = [sheet.cells], len(sheet.cells.slots)
-    for part in ordered_map(lambda piece: piece.quick_cells(numeric, decimal), sheet.rest):
+    for part in ordered_map(lambda piece: piece.quick_cells(None, decimal), sheet.rest):
         parts.append(part)
         rows += len(parts[-1].slots)
         limits.check_in_memory(rows, parts[-1].slots.shape[1])

@@ -110,11 +110,6 @@ def column_width(column: Column, longest_text: int = LONGEST_TEXT_COLUMN) -> int
     return 3 + max(heading, cells if column.numeric else min(cells, longest_text))
 
 
-def code_spans(text: str) -> list[tuple[str, bool]]:
-    """Runs of text, and whether each stood in backticks."""
-    return [(part, index % 2 == 1) for index, part in enumerate(re.split(r"`([^`]+)`", text)) if part]
-
-
 def equation_terms(text: str) -> list[str]:
     """The parts between which it may wrap."""
     return re.split(r" (?=[-+] [\d.e-]+ \S)", text) if len(text) > ONE_LINE else [text]

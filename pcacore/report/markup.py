@@ -4,7 +4,8 @@ import re
 
 from markupsafe import Markup
 
-from pcacore.report.blocks import code_spans, equation_terms, page_share
+from pcacore.report.blocks import equation_terms, page_share
+from pcacore.terminal import code_spans
 
 
 def prose(text: str) -> Markup:

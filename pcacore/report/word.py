@@ -18,12 +18,12 @@ from pcacore.report.blocks import (
     Figure,
     Table,
     Text,
-    code_spans,
     column_width,
     equation_terms,
     printable,
 )
 from pcacore.report.document import Document
+from pcacore.terminal import code_spans
 
 TEXT_WIDTH_TWIPS = 9638  # A4 less margins of 20 mm
 TWIPS_PER_CHARACTER = 95

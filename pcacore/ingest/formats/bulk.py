@@ -10,12 +10,12 @@ import polars as pl
 
 from pcacore.arrays import Ints
 from pcacore.ingest import limits
-from pcacore.ingest.cells import Block, Cells
+from pcacore.ingest.cells import Block, Cells, spelt
 
 # Polars pays for each column of each piece; beyond this many it is faster to read one long column.
 WIDE = 400
 CELL_BYTES = 4 * limits.MOST_CELL_CHARACTERS + 8
-NEWLINE, SPACE = b"\n "
+NEWLINE, SPACE, QUOTE = b'\n "'
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,9 @@ class Bulk:
         plain = decimal == "." or (separator != "," and b"." not in data)
         if not (plain and separator.isascii() and data.endswith(b"\n")):
             return None
+        # Between spaces, the careful reading takes # and % at the start of a line for comment marks.
+        if (separator == " " and (b"#" in data or b"%" in data)) or not _quotes_are_plain(data, separator):
+            return None
         return cls(_squeezed(data) if separator == " " else data, separator, width, decimal == ",")
 
     def block(self, numeric: Ints, labels: list[int]) -> Block | None:
@@ -42,8 +45,8 @@ class Bulk:
         # Between spaces a gap cannot be seen: the careful reading must say which cell it is.
         return None if block and self.separator == " " and np.isnan(block.numbers).any() else block
 
-    def cells(self, numeric: Ints) -> Cells | None:
-        """With the plain numbers of these columns stored as numbers, which leaves little text to interpret."""
+    def cells(self, numeric: Ints | None) -> Cells | None:
+        """With the plain numbers stored as numbers, which leaves little text to interpret."""
         if self.separator == " " or b"\0" in self.data or b"\r" in self._unix:
             return None
         try:
@@ -57,10 +60,12 @@ class Bulk:
             if text.str.contains('"', literal=True).any():
                 return None
         pointed = text.str.replace(",", ".", literal=True) if self.decimal_comma else text
-        stored = (
-            pointed.cast(pl.Float64, strict=False).fill_null(np.nan).to_numpy(writable=True).reshape(-1, self.width)
-        )
-        stored[:, np.setdiff1d(np.arange(self.width), numeric)] = np.nan
+        numbers = pointed.cast(pl.Float64, strict=False)
+        stored = numbers.fill_null(np.nan).to_numpy(writable=True).reshape(-1, self.width)
+        if numeric is None:
+            stored[spelt(numbers).ne_missing(text).to_numpy().reshape(stored.shape)] = np.nan
+        else:
+            stored[:, np.setdiff1d(np.arange(self.width), numeric)] = np.nan
         written, slots = np.flatnonzero(np.isnan(stored)), np.zeros(stored.shape, np.int32)
         slots.flat[written] = np.arange(1, len(written) + 1)
         return Cells(pl.concat([pl.Series([None], dtype=pl.String), text.gather(written).rename("")]), slots, stored)
@@ -133,6 +138,16 @@ class Bulk:
         if len(text := cell.decode(errors="replace")) > limits.MOST_CELL_CHARACTERS:
             raise limits.cell_too_long()
         return "".join(next(csv.reader([text.strip()], delimiter=self.separator))).strip()
+
+
+def _quotes_are_plain(data: bytes, separator: str) -> bool:
+    """Whether each pair encloses a whole cell. Parsers disagree about any other quote."""
+    if b'"' not in data:
+        return True
+    text = np.frombuffer(data, np.uint8)
+    quotes, edges = np.flatnonzero(text == QUOTE), list(f"{separator}\r\n".encode())
+    # The data end in a line end, so the byte "before" the first one is an edge too.
+    return len(quotes) % 2 == 0 and bool(np.isin(text[np.append(quotes[::2] - 1, quotes[1::2] + 1)], edges).all())
 
 
 def _too_long(text: pl.Series) -> bool:

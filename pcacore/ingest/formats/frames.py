@@ -35,7 +35,7 @@ def read(path: Path, settings: Read) -> list[Sheet]:
 def split(frame: pl.DataFrame) -> Batch:
     """A frame's numbers, and its other columns as text. Integers too long for a float are names."""
     texts = {
-        index: _spelt(column)
+        index: _as_strings(column)
         for index, column in enumerate(frame)
         if not column.dtype.is_numeric() or (column.dtype.is_integer() and (column.abs() > 2**53).any())
     }
@@ -46,7 +46,7 @@ def split(frame: pl.DataFrame) -> Batch:
     return stored, texts
 
 
-def _spelt(column: pl.Series) -> pl.Series:
+def _as_strings(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary, pl.Object):  # which polars will not cast
         return pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
     return column.cast(pl.String)

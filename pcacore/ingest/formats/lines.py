@@ -37,7 +37,7 @@ class Lines:
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
         return bulk.block(numeric, labels) if bulk else None
 
-    def quick_cells(self, numeric: Ints, decimal: str) -> Cells:
+    def quick_cells(self, numeric: Ints | None, decimal: str) -> Cells:
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
         return (bulk and bulk.cells(numeric)) or self.cells()
 

@@ -40,7 +40,9 @@ def equations(model: Model, leads: bool) -> Iterator[Block]:
     }[model.scaling]
     notes = [
         "" if in_full else meaning,
-        _("Each equation shows its 6 largest terms of {p:,}.", p=p) if p > MOST_TERMS else "",
+        _("Each equation shows its {count} largest terms of {p:,}.", count=LARGEST_TERMS, p=p)
+        if p > MOST_TERMS
+        else "",
         "" if symbols is names else _("{line}.", line=_("; ").join(map(labelled, symbols.values(), names.values()))),
     ]
     if any(notes):
