@@ -1,6 +1,7 @@
 """A fitted model, and the one projection that fitted, excluded and new samples all go through."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -74,7 +75,7 @@ class Subspace:
         """The share of each variable's variance that the leading components rebuild."""
         return np.minimum(1, ratio((self.loadings[:, :components] ** 2).sum(axis=1), self.variances))
 
-    @property
+    @cached_property
     def usual_residual(self) -> Floats:
         return np.sqrt(self.variances * np.maximum(1 - self.rebuilt_share(self.k), 1e-12))
 

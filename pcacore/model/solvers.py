@@ -105,7 +105,8 @@ def _krylov(table: CentredTable, scale: Floats, count: Rule) -> tuple[Floats, Fl
     """
     short, spare = min(table.n, table.p), 4
     rng = np.random.default_rng(0)
-    sample = table.centre(table.rows.thinned(int(np.clip(PANEL_CELLS // table.p, 20, 200))).read()) / scale
+    sample = table.centre(table.rows.thinned(int(np.clip(PANEL_CELLS // table.p, 20, 200))).read())
+    sample /= scale
     fresh = leading(sample, TABULATED + spare)[1]
     del sample
     basis = images = np.empty((table.p, 0))

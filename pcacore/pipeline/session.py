@@ -51,8 +51,6 @@ class Session:
         logging.getLogger("snakemake.logging").addFilter(self._without_frames)
         if cores := workflow.resource_settings.cores:
             os.environ.setdefault("POLARS_MAX_THREADS", str(min(cores, os.cpu_count() or 1)))
-        # OpenBLAS's threads, which pcacore never uses, would spin on a core for a tenth of a second after loading.
-        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
         if self._directs:
             self._due = [name for name, work in self.work.items() if work.drop_stale()]
             self._tune()
