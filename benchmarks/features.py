@@ -14,6 +14,7 @@ import xlsxwriter
 from benchmarks.harness import PCACORE, SNAKEMAKE, fresh_project, header, make_table, measure, row, scratch
 
 SHAPES = [(200, 15), (100_000, 20)]
+FROM_PANDAS = "import pandas, pcacore; pcacore.analyze(pandas.read_csv('../table.csv', index_col=0)).scores"
 SETTINGS: dict[str, dict[str, object]] = {
     "three scalings": {"scaling": ["autoscale", "center", "pareto"]},
     "components: cv": {"components": "cv"},
@@ -39,6 +40,7 @@ def save_variants(table: Path) -> dict[str, dict[str, object]]:
     pl.DataFrame(gappy).write_csv(folder / "gaps.csv")
     pl.DataFrame(gappy).write_csv(folder / "table.limits", null_value="<0.01")
     frame.write_csv(folder / "table.comma", separator=";", decimal_comma=True)
+    np.savetxt(folder / "table.aligned", frame[:, 1:].to_numpy(), fmt="%14.5f")
     (folder / "table.gz").write_bytes(gzip.compress(table.read_bytes(), 1))
     (folder / "table.utf16").write_text(table.read_text(), encoding="utf-16")
     frame.write_parquet(folder / "table.parquet")
@@ -47,7 +49,7 @@ def save_variants(table: Path) -> dict[str, dict[str, object]]:
     with xlsxwriter.Workbook(folder / "table.xlsx") as book:
         frame.write_excel(book)
     kinds = {"gzip": "gz", "UTF-16": "utf16", "decimal commas": "comma", "2% of cells <0.01": "limits"}
-    kinds |= {"Parquet": "parquet", "xlsx": "xlsx", "SPSS": "sav", "MATLAB": "mat"}
+    kinds |= {"aligned with blanks": "aligned", "Parquet": "parquet", "xlsx": "xlsx", "SPSS": "sav", "MATLAB": "mat"}
     return {f"input: {name}": {"data": f"../table.{suffix}"} for name, suffix in kinds.items()}
 
 
@@ -64,6 +66,7 @@ def timings(table: Path) -> Iterator[tuple[str, float]]:
     for name, command in {
         "`pcacore run`": [PCACORE, "run"],
         "`pcacore.analyze`": [sys.executable, "-c", "import pcacore; pcacore.analyze('../table.csv').scores"],
+        "`pcacore.analyze`, from pandas": [sys.executable, "-c", FROM_PANDAS],
         "`pcacore.load`": [sys.executable, "-c", "import pcacore; pcacore.load('reports/table/v001').scores"],
         "monitoring": [PCACORE, "run", "../gaps.csv", "--model", "reports/table/v001"],
         "`inspect`": [PCACORE, "inspect", "../table.csv"],
