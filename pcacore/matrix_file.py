@@ -39,7 +39,7 @@ class MatrixFile:
         np.copyto(out, stored)
         if self.counts_per_unit:
             out /= self.counts_per_unit
-        if self.has_gaps:
+        if self.has_gaps and stored.max(initial=0) == GAP:
             out[stored == GAP] = np.nan
         return out
 
@@ -76,10 +76,8 @@ def _counted(block: Floats, counts_per_unit: float) -> tuple[np.ndarray, bool] |
     with np.errstate(invalid="ignore", over="ignore"):
         work = block * counts_per_unit
         counts = np.rint(work, out=work).astype(np.int32)
-    lost = np.divide(counts, counts_per_unit, out=work) != block
-    has_gaps = bool(lost.any())
-    if counts.max() == GAP or (has_gaps and not np.isnan(block[lost]).all()):
+    lost = np.flatnonzero(np.divide(counts, counts_per_unit, out=work) != block)
+    if counts.max() == GAP or not np.isnan(block.flat[lost]).all():
         return None
-    if has_gaps:
-        counts[lost] = GAP
-    return counts, has_gaps
+    counts.flat[lost] = GAP
+    return counts, bool(len(lost))

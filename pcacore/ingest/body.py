@@ -88,7 +88,9 @@ class Body:
         values = block.numbers[:, : wanted.variables]
         self.values.append(values)
         sums = np.ones(len(values)) @ values
-        self.sums += np.nansum(values, axis=0) if np.isnan(sums).any() else sums
+        gappy = np.flatnonzero(np.isnan(sums))
+        sums[gappy] = np.nansum(values[:, gappy], axis=0)
+        self.sums += sums
         self.supplementary.append(block.numbers[:, wanted.variables :].copy())
         self.labels.append(block.labels)
         return block.lines.astype(np.uint32)

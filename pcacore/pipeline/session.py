@@ -75,6 +75,7 @@ class Session:
 
     def upstream(self, name: str) -> list[str]:
         """What other rules must make first: the table, within a larger workflow, or the model."""
+        self._stop_polling()
         if not isinstance(settings := self.work[name].analysis.content, Settings):
             return []
         needed = [settings.data] * any(rule.is_producer(settings.data) for rule in self._workflow.rules)
@@ -97,13 +98,18 @@ class Session:
         # A small run is mostly imports, and collecting garbage among them finds none.
         gc.freeze()
         gc.set_threshold(100_000)
-        # The profile lifts the limit on the rate of jobs, but the limiter would still poll without a pause.
-        scheduling = self._workflow.scheduling_settings
-        if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
-            scheduling.max_jobs_per_timespan = None
         if any(resources.threads(self.work[name]) > 1 for name in self._due):
             # Parsing a large table leaves the interpreter idle, which is time enough to load the plotting library.
             threading.Thread(target=import_module, args=("pcacore.report.sections",), daemon=True).start()
+
+    def _stop_polling(self) -> None:
+        """The profile lifts the limit on the rate of jobs, but the limiter would still poll without a pause.
+
+        Snakemake has these settings only once it builds the graph of jobs, and reads them before any hook runs.
+        """
+        scheduling = self._workflow.scheduling_settings
+        if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
+            scheduling.max_jobs_per_timespan = None
 
     def _without_frames(self, record: logging.LogRecord) -> bool:
         """Snakemake would show a user's mistake as a traceback."""

@@ -37,7 +37,10 @@ class Survey:
             rows = span.start + np.flatnonzero(gappy)
             if not len(rows):
                 return Moments.of_block(block), None, rows
-            return Moments.of_block(block.compress(~gappy, axis=0)), Moments.of_block(block[gappy]), rows
+            # Complete rows from the end take the places of the others, which spares copying the whole block.
+            incomplete, kept = block[gappy], len(block) - len(rows)
+            block[np.flatnonzero(gappy[:kept])] = block[kept:][~gappy[kept:]]
+            return Moments.of_block(block[:kept]), Moments.of_block(incomplete), rows
 
         complete = partial = Moments.of_block(np.empty((0, values.p)))
         incomplete = []

@@ -105,7 +105,8 @@ def page_share(columns: list[Column]) -> float:
 
 
 def column_width(column: Column, longest_text: int = LONGEST_TEXT_COLUMN) -> int:
-    cells = max((text_width(cell) + sum(map(str.isupper, cell)) // 3 for cell in column.cells[:200]), default=0)
+    widest = max(column.cells[:200], key=text_width, default="")
+    cells = text_width(widest) + sum(map(str.isupper, widest)) // 3
     heading = min(20, max(map(text_width, re.split(r"\s", column.heading))))
     return 3 + max(heading, cells if column.numeric else min(cells, longest_text))
 

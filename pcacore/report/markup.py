@@ -1,10 +1,11 @@
 """The templates' filters: from plain text to safe HTML and CSS."""
 
+import html
 import re
 
 from markupsafe import Markup
 
-from pcacore.report.blocks import equation_terms, page_share
+from pcacore.report.blocks import Column, equation_terms, page_share
 from pcacore.terminal import code_spans
 
 
@@ -16,16 +17,30 @@ def prose(text: str) -> Markup:
 
 def breakable(text: str) -> Markup:
     """A long name may wrap after an underscore, where browsers would not."""
-    return Markup("<wbr>").join(re.split(r"(?<=_)", text) if re.search(r"[!-~]{24}", text) else [text])
+    runs = enumerate(re.split(r"([!-~]{24,})", text))
+    return Markup().join(Markup("<wbr>").join(re.split("(?<=_)", run) if odd % 2 else [run]) for odd, run in runs)
 
 
 def equation(text: str) -> Markup:
     return Markup(" ").join(map(Markup("<span>{}</span>").format, equation_terms(text)))
 
 
-def tint(value: float) -> Markup:
+def rows(columns: list[Column], wrap: bool) -> list[Markup]:
+    """The cells of each row. A template would take several times as long over them."""
+
+    def cells(column: Column) -> list[str]:
+        texts = map(breakable if wrap and not column.numeric else html.escape, column.cells)
+        looks = list(map(_tint, column.tints)) or [""] * len(column.cells)
+        for row in column.marked:
+            looks[row] += ' class="strong"'
+        return [f"<td{look}>{text}" for look, text in zip(looks, texts, strict=True)]
+
+    return [Markup("".join(row)) for row in zip(*map(cells, columns), strict=True)]
+
+
+def _tint(value: float) -> str:
     colour = "0 114 178" if value > 0 else "213 94 0"
-    return Markup(' style="background:rgb({}/{:.0%})"').format(colour, 0.3 * value**2) if abs(value) > 0.2 else Markup()
+    return f' style="background:rgb({colour}/{0.3 * value**2:.0%})"' if abs(value) > 0.2 else ""
 
 
 def css_string(text: str) -> Markup:
@@ -36,4 +51,4 @@ def kind(block: object) -> str:
     return type(block).__name__
 
 
-FILTERS = {one.__name__: one for one in (prose, breakable, equation, tint, css_string, kind, page_share)}
+FILTERS = {one.__name__: one for one in (prose, breakable, equation, rows, css_string, kind, page_share)}
