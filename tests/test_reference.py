@@ -123,7 +123,7 @@ def test_outliers(name):
 
 def test_scores_that_an_author_saved():
     path = shared("files/province_spending_working_sheets.xlsx")
-    theirs = pd.read_excel(path, "Sheet1")[["F1", "F2"]]
+    theirs = pd.read_excel(path, "Sheet1", engine="openpyxl")[["F1", "F2"]]
     assert_allclose(aligned(pcacore.analyze(path).scores[["PC1", "PC2"]], theirs), theirs, atol=1e-3)
 
 
