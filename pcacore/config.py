@@ -14,7 +14,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from pcacore.errors import UserError, concerning
-from pcacore.i18n import Language, _, chinese_or_none, labelled, speaking
+from pcacore.i18n import Language, _, chinese_or_none, speaking
 from pcacore.mistakes import Place, explain
 from pcacore.settings import MODEL_KEYS, Settings
 
@@ -68,13 +68,13 @@ def read_document(path: Path) -> Document:
             content[key] = convert(value, (*at, key))
         return content
 
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        problem = _("The file cannot be opened: {cause}.", cause=error.strerror)
-        raise UserError(labelled(path.as_posix(), problem)) from None
-    except UnicodeError as error:
-        raise UserError(labelled(path.as_posix(), _syntax_problem(error))) from None
+    with concerning(path.as_posix()):
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except OSError as error:
+            raise UserError(_("The file cannot be opened: {cause}.", cause=error.strerror)) from None
+        except UnicodeError as error:
+            raise UserError(_syntax_problem(error)) from None
     language = _language_of(path, text)
     with speaking(language), concerning(path.as_posix()):
         try:

@@ -74,7 +74,10 @@ class Matrix:
                 part = part if len(part) == len(rows) else part.take(rows - rows[0], axis=0)
             part = part if self.columns is None else part.take(self.columns, axis=1)
             target = out[done - start :][: len(part)]
-            self.stored.decode(part, target) if isinstance(self.stored, MatrixFile) else np.copyto(target, part)
+            if isinstance(self.stored, MatrixFile):
+                self.stored.decode(part, target)
+            else:
+                target[:] = part
             done += len(part)
         return out
 

@@ -47,8 +47,8 @@ def resolve(path: Path) -> Path:
     if found is None and is_version(path):
         return path
     if found is None:
-        known = (versions(path.parent) or sorted(REPORTS.glob("*/v[0-9]*")))[::-1]
-        example = known[0].as_posix() if known else "reports/NAME/v001"
+        known = versions(path.parent) or sorted(REPORTS.glob("*/v[0-9]*"))
+        example = known[-1].as_posix() if known else "reports/NAME/v001"
         problem = _(
             "{path} is not a published version. Name a folder such as {example}.", path=path.as_posix(), example=example
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from glob import escape as glob_escape
 from itertools import count
 from pathlib import Path
@@ -12,7 +13,7 @@ from ruamel.yaml import YAML
 from pcacore import files
 from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
-from pcacore.config import Document, read_document, to_yaml, validate
+from pcacore.config import read_document, to_yaml, validate
 from pcacore.errors import UserError
 from pcacore.i18n import _, chinese_or_none, listing, speaking
 from pcacore.pipeline import inputs
@@ -95,7 +96,7 @@ def _commented_settings() -> str:
 def edit(path: Path, changes: Mapping[str, object]) -> None:
     """Only the lines of the changed settings are touched, and only if the result is valid."""
     document = read_document(path)
-    validate(Document(document.name, {**document.content, **changes}, document.places, document.language))
+    validate(replace(document, content={**document.content, **changes}))
     if replaced := [key for key, value in changes.items() if document.content.get(key) not in (None, value)]:
         with speaking(document.language):
             old = listing([f"`{key}: {quoted(document.content[key])}`" for key in replaced])

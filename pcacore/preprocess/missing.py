@@ -93,7 +93,7 @@ def handle_missing(
     if policy in ("impute", "half_minimum"):
         selection = _without_empty_rows(dataset, selection).with_gaps_marked()
         values = {"count": len(selection.filled), "total": n * p, "names": worst, "gappy": len(columns)}
-        stated = policy == "half_minimum" and bool(dataset.limits_ignored)
+        stated = policy == "half_minimum" and dataset.limits_ignored
         selection = selection.noting(warning("filled_cells", how=policy, non_detects=stated, **values))
         return (selection if policy == "impute" else _half_minimum(dataset, selection, survey, folder)), None
     first = dataset.place(

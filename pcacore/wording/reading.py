@@ -85,12 +85,11 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
         if aside.code == "excluded":
             reasons = aside.values["reasons"]
             names = listing([_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names])
-            line = _("{kind} {names}: {reason}", kind=kind(aside, len(aside.names)), names=names, reason=_("excluded"))
+            why = _("excluded")
         else:
             names = listing([called(aside, name, quote=True) for name in aside.names[:10]], len(aside.names))
-            line = _(
-                "{kind} {names}: {reason}", kind=kind(aside, len(aside.names)), names=names, reason=reason(aside, "")
-            )
+            why = reason(aside, "")
+        line = _("{kind} {names}: {reason}", kind=kind(aside, len(aside.names)), names=names, reason=why)
         setting = remedy(aside)
         yield (
             _("{line} (to change this: `{setting}`).", line=line, setting=setting)

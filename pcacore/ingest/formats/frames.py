@@ -48,7 +48,7 @@ def split(frame: pl.DataFrame) -> Batch:
 
 def _as_strings(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary, pl.Object):  # which polars will not cast
-        return pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
+        return _printed(column.to_list(), column.is_null().to_list())
     return column.cast(pl.String)
 
 
@@ -83,8 +83,11 @@ def sheet_of_polars(frame: pl.DataFrame) -> Sheet:
 def as_text(values: "pd.Series[Any] | pd.Index[Any]") -> pl.Series:
     if values.dtype == np.int64:
         return pl.Series(values.to_numpy()).cast(pl.String)
-    cells = zip(values.tolist(), values.isna().tolist(), strict=True)
-    return pl.Series([None if gap else str(cell) for cell, gap in cells], dtype=pl.String)
+    return _printed(values.tolist(), values.isna().tolist())
+
+
+def _printed(cells: list[Any], gaps: list[bool]) -> pl.Series:
+    return pl.Series([None if gap else str(cell) for cell, gap in zip(cells, gaps, strict=True)], dtype=pl.String)
 
 
 def _batch_rows(width: int) -> int:

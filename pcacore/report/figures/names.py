@@ -15,9 +15,8 @@ def shortened(names: Sequence[str], most: int = 22) -> list[str]:
     labels = [" ".join(printable(name).split()) for name in names]
     if max(map(text_width, labels), default=0) <= most:
         return labels
-    if len(set(bare := [_UNIT.sub("", label) if text_width(label) > most else label for label in labels])) == len(
-        set(labels)
-    ):
+    bare = [_UNIT.sub("", label) if text_width(label) > most else label for label in labels]
+    if len(set(bare)) == len(set(labels)):
         labels = bare
     shared = re.match(r".*\D[\s_]", commonprefix(labels)) if len(set(labels)) > 1 else None  # noqa: RUF071
     if shared and shared.end() > 6 and max(map(text_width, labels)) > most:

@@ -30,7 +30,7 @@ def equations(model: Model, leads: bool) -> Iterator[Block]:
     are_long = text_width("".join(names.values())) > LONG_NAME * len(names)
     symbols = {index: f"X{index + 1}" for index in names} if are_long else names
     for number, (row, terms) in enumerate(zip(weights, shown, strict=True), 1):
-        parts = [(_spelt_out if in_full else _abridged)(model, index, symbols[index]) for index in terms]
+        parts = [_spelt_out(model, i, symbols[i]) if in_full else _abridged(model, symbols[i]) for i in terms]
         formula = linear_formula(f"PC{number}", row[terms], parts)
         yield formula if p <= MOST_TERMS else replace(formula, text=f"{formula.text} + …")
     meaning = {
@@ -60,7 +60,7 @@ def linear_formula(left: str, weights: Floats, parts: Sequence[str]) -> Text:
     return Text(formula, "equation")
 
 
-def _abridged(model: Model, _index: int, name: str) -> str:
+def _abridged(model: Model, name: str) -> str:
     return f"{'c' if model.scaling == 'center' else 'z'}({name})"
 
 
