@@ -31,7 +31,7 @@ schema: .venv/installed
 	$(BIN)/python -c 'import json, pcacore.settings as s; print(json.dumps(s.Settings.model_json_schema(), indent=1))' > workflow/schemas/analysis.schema.json
 
 messages: .venv/installed
-	$(BIN)/python -m tests.catalog
+	$(BIN)/python tests/catalog.py
 
 # Needs uv. Versions only, for every system and Python from 3.11.
 lock:
