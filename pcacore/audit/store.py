@@ -66,12 +66,15 @@ def fresh_staging(analysis: Path) -> Path:
 def commit(staging: Path, version: str) -> Path:
     for name in files.listed(staging):
         files.flush(staging / name)
-    for path in [*staging.rglob("*"), staging]:
+    for path in staging.rglob("*"):
         if path.is_dir():
             _flush_folder(path)
-        path.chmod(path.stat().st_mode & ~0o222)
+        _make_read_only(path)
+    _flush_folder(staging)
     # A rename onto a folder that has content fails, so no version can be overwritten.
     published = staging.rename(staging.with_name(version))
+    # Only now, because macOS refuses to rename a read-only folder.
+    _make_read_only(published)
     _flush_folder(published.parent)
     link_latest(published.parent)
     return published
@@ -86,6 +89,10 @@ def link_latest(analysis: Path) -> None:
         partial.unlink(missing_ok=True)
         partial.symlink_to(target.name, target_is_directory=True)
         partial.replace(link)
+
+
+def _make_read_only(path: Path) -> None:
+    path.chmod(path.stat().st_mode & ~0o222)
 
 
 def _flush_folder(folder: Path) -> None:
