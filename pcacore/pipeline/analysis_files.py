@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from pcacore import files
 from pcacore.audit import store
 from pcacore.audit.manifest import read_manifest
-from pcacore.config import read_document, to_yaml, validate
+from pcacore.config import read_document, read_settings, to_yaml, validate
 from pcacore.errors import UserError
 from pcacore.i18n import _, chinese_or_none, listing, speaking
 from pcacore.pipeline import inputs
@@ -47,17 +47,12 @@ def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
         return existing
     stem = re.sub(r"[*?\\\x00-\x1f]", "", Path(name.removesuffix(".gz")).stem).strip(". _-") or "table"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    data = _from_project(Path(name))
     # A name that has versions belongs to another table, even if its analysis file is gone.
     path = next(
         ANALYSES / f"{n}.yaml"
         for n in names
-        if not list(ANALYSES.glob(f"{glob_escape(n)}.y*ml")) and not _taken(n, name)
-    )
-    data = Path(name).resolve()
-    data = (
-        data.relative_to(Path.cwd().resolve())
-        if Path(name).is_absolute() and data.is_relative_to(Path.cwd().resolve())
-        else Path(name)
+        if not list(ANALYSES.glob(f"{glob_escape(n)}.y*ml")) and not _has_other_history(n, data)
     )
     with speaking(chinese_or_none([stem])):
         files.write_whole(path, f"data: {quoted(data.as_posix())}\n\n{_commented_settings()}")
@@ -65,11 +60,23 @@ def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
     return [path]
 
 
-def _taken(analysis: str, data: str) -> bool:
-    with suppress(UserError):
-        if newest := store.newest(store.REPORTS / analysis):
-            return [given.name for given in read_manifest(newest).inputs] != list(inputs.find(data))
-    return False
+def _from_project(data: Path) -> Path:
+    whole, project = data.resolve(), Path.cwd().resolve()
+    return whole.relative_to(project) if data.is_absolute() and whole.is_relative_to(project) else data
+
+
+def _has_other_history(analysis: str, data: Path) -> bool:
+    """Whether the name has versions, and nothing shows that they are of this table."""
+    if (newest := store.newest(store.REPORTS / analysis)) is None:
+        return False
+    try:
+        if not data.expanduser().is_absolute():
+            return Path(read_settings(newest / "config.yaml").data).resolve() != data.resolve()
+        # A version keeps no absolute path, so only the content can tell.
+        digests = [files.digest(path) for path in inputs.find(str(data)).values()]
+        return [given.sha256 for given in read_manifest(newest).inputs] != digests
+    except UserError:
+        return True
 
 
 def _commented_settings() -> str:
