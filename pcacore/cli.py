@@ -13,9 +13,22 @@ from pcacore.terminal import say
 
 FOLDER = click.Path(path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+class Interruptible(click.Group):
+    """Click would turn Ctrl-C into status 1, which here means that a check failed."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            say(_("Interrupted. Published versions are unharmed."), error=True)
+            sys.exit(INTERRUPTED)
 
 
 @click.group(
+    cls=Interruptible,
     help=_("Principal component analysis that people can read, trust and audit."),
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -3,10 +3,13 @@
 import os
 import re
 import shutil
+import signal
+import subprocess
+import time
 
 import numpy as np
 import pytest
-from helpers import DATA, ROOT, Project, factor_table, load_csv, load_json
+from helpers import BIN, DATA, ROOT, Project, factor_table, load_csv, load_json
 
 from pcacore import UserError, files, progress
 from pcacore.matrix import Matrix
@@ -235,3 +238,34 @@ def test_an_analysis_that_never_published_does_not_verify(project):
     project.analysis("a", factor_table(2, 3))
     project.pcacore("run", status=2)
     assert "no published version" in project.pcacore("verify", "reports/a", status=2)
+
+
+def test_a_version_is_renamed_before_it_is_made_read_only(project, monkeypatch):
+    def rename_as_macos_does(source, target, rename=os.rename):
+        if not os.stat(source).st_mode & 0o200:  # noqa: PTH116
+            raise PermissionError(source)
+        rename(source, target)
+
+    monkeypatch.setattr(os, "rename", rename_as_macos_does)
+    assert not project.publish("a", TABLE).stat().st_mode & 0o222
+
+
+def test_a_namesake_does_not_continue_a_retired_tables_history(project):
+    for folder, table in (("a", TABLE), ("b", TABLE * 2)):
+        (project / folder).mkdir()
+        table.to_csv(project / folder / "data.csv")
+    project.pcacore("run", "a/data.csv")
+    (project / "config/analyses/data.yaml").unlink()
+    assert "data-2: published v001" in project.pcacore("run", "b/data.csv")
+    assert "data: nothing new since v001" in project.pcacore("run", "./a/data.csv")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_ctrl_c_is_no_fault(project):
+    project.analysis("a", factor_table(20_000, 20), export=["xlsx"])
+    run = subprocess.Popen([BIN / "pcacore", "run"], cwd=project.folder, stderr=subprocess.PIPE, text=True)
+    while not (project / "work/a/ingest").exists() and run.poll() is None:
+        time.sleep(0.01)
+    run.send_signal(signal.SIGINT)
+    assert run.communicate()[1].strip() == "Interrupted. Published versions are unharmed."
+    assert run.returncode == 130 and not project.versions("a")

@@ -2,8 +2,9 @@
 
 import io
 import json
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stderr, suppress
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, suppress
 from importlib.resources import files as packaged
 from pathlib import Path
 
@@ -70,12 +71,32 @@ def _snakemake(chosen: Sequence[Path], cores: int) -> list[Ending]:
         arguments += ["--config", f"analyses={quoted([path.as_posix() for path in chosen])}"]
     with redirect_stderr(io.StringIO()):
         parser, parsed = parse_args(arguments)
-    succeeded = args_to_api(parsed, parser)
-    endings = Session.current.close() if Session.current else []
+    with _passing_on_interrupts():
+        succeeded = args_to_api(parsed, parser)
+        endings = Session.current.close() if Session.current else []
     if not succeeded and not any(ending.exit_status for ending in endings):
         say(_("Snakemake stopped before the end. Its log is in .snakemake/log."), error=True)
         endings.append(Ending(None, INTERNAL_ERROR))
     return endings
+
+
+@contextmanager
+def _passing_on_interrupts() -> Iterator[None]:
+    """Snakemake catches Ctrl-C, and reports it as a failed job."""
+    interrupted = False
+
+    def interrupt(_number: int, _frame: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
 def _mention_model(version: Path) -> None:
