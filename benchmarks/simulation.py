@@ -27,7 +27,7 @@ def draw(n: int, p: int, factors: int, rng: np.random.Generator) -> Floats:
 def fit(values: Floats, **settings: object) -> Results:
     names = [f"m{index}_" for index in range(values.shape[1])]
     given = Settings.model_validate({"data": "x", "scaling": "autoscale", "columns": {"variables": names}, **settings})
-    return Steps(given).run({"x": sheet_of_columns(names, iter([(values, {})]), "DataFrame")})
+    return Steps(given).run({"x": lambda: sheet_of_columns(names, iter([(values, {})]), "DataFrame")})
 
 
 def trial(n: int, p: int, rng: np.random.Generator) -> dict[str, float]:

@@ -31,7 +31,8 @@ def concerning(place: str) -> Iterator[None]:
         yield
     except UserError as error:
         with speaking(error.language):
-            raise type(error)(labelled(place, str(error))) from None
+            error.args = (labelled(place, str(error)),)
+        raise
 
 
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:

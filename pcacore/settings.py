@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
@@ -228,3 +229,15 @@ class Settings(Group):
 def quoted(value: object) -> str:
     """A value as it may be pasted into an analysis file."""
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def as_setting(group: str, values: Mapping[str, Any]) -> str:
+    """A line to paste into an analysis file. Keywords and cell ranges go without quotes."""
+    bare = ("encoding", "matrix", "range", "samples_in")
+
+    def written(key: str, value: Any) -> str:
+        if isinstance(value, Mapping):
+            return as_setting(key, value)
+        return f"{key}: {value if key in bare else quoted(value)}"
+
+    return f"{group}: {{{', '.join(written(key, value) for key, value in values.items())}}}"

@@ -46,7 +46,7 @@ def reference(name):
 
 def sources_of(data):
     if isinstance(data, pd.DataFrame):
-        return {"frame": sheet_of_frame(data)}
+        return {"frame": lambda: sheet_of_frame(data)}
     return {path.name: path for path in (data if isinstance(data, list) else [data])}
 
 

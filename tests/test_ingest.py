@@ -459,3 +459,23 @@ def test_the_end_of_a_long_file_is_still_checked(save, long_table):
     assert read(save(content), read={"range": f"A1:D{n - 4}"}).values.stored.shape == (n - 5, 3)
     assert found(fit(save(content + "last,<0.1" + ",1" * (long_table.shape[1] - 1) + "\n")), "not_missing_at_random")
     same(read(save(long_table.T.to_csv()), read={"samples_in": "columns"}), long_table)
+
+
+@pytest.mark.parametrize("closed_after", [1, 7, 10**6])
+def test_a_stray_quote_far_into_a_long_file_is_named(save, long_table, closed_after):
+    remarks = ["ok"] * len(long_table)
+    remarks[50] = '"cloudy'
+    remarks[50 + closed_after : 51 + closed_after] = ['clear"'] * (50 + closed_after < len(remarks))
+    with pytest.raises(UserError, match="line 52: a quotation mark"):
+        read(save(long_table.assign(remark=remarks).to_csv(quoting=csv.QUOTE_NONE, quotechar="|")))
+
+
+def test_a_remark_may_run_over_several_lines(save, long_table):
+    remarks = ["cloudy,\nrun again, 2 times" if row % 25 == 0 else "ok" for row in range(len(long_table))]
+    same(read(save(long_table.assign(remark=remarks).to_csv())), long_table)
+
+
+def test_a_remedy_that_does_not_work_is_not_offered(save):
+    with pytest.raises(UserError, match="samples_in: rows") as error:
+        read(save("variable,p,q\nCu,1,2\nZn,3,5\nFe,2,2\n"))
+    assert "samples_in: columns" not in str(error.value)

@@ -1,6 +1,7 @@
 """The forms in which a caller may hand over samples."""
 
 import os
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,12 @@ def as_sources(steps: Steps, data: Data) -> tuple[Steps, Sources, "pd.Index[Any]
     if isinstance(data, str | os.PathLike):
         return steps, inputs.find(steps.settings.data), None
     if isinstance(data, pl.DataFrame):
-        return steps, {"DataFrame": sheet_of_polars(data)}, pd.RangeIndex(data.height)
+        return steps, {"DataFrame": partial(sheet_of_polars, data)}, pd.RangeIndex(data.height)
     if isinstance(data, pd.Series):
         data = data.to_frame().T.infer_objects()
     elif not isinstance(data, pd.DataFrame):
         steps, data = _named(steps, np.asarray(data))
-    return steps, {"DataFrame": sheet_of_frame(data)}, data.index
+    return steps, {"DataFrame": partial(sheet_of_frame, data)}, data.index
 
 
 def _named(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:

@@ -1,6 +1,6 @@
 """Puts the reading steps together, for one file or for several parts of one table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from pcacore.ingest.columns import Assignment, column_names
 from pcacore.ingest.formats import read_sheets
 from pcacore.ingest.layout import no_numbers
 from pcacore.ingest.orientation import spectral_axis
+from pcacore.ingest.questions import Question
 from pcacore.ingest.roles import Roles
 from pcacore.ingest.rows import find_notes
 from pcacore.ingest.sheets import Table, choose_sheet, find_table
@@ -26,13 +27,28 @@ from pcacore.ingest.summaries import find_summaries
 from pcacore.ingest.tidy import numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings import Settings
 
-Sources = Mapping[str, Path | Sheet]  # the parts of one table, by name
+Source = Path | Callable[[], Sheet]  # a file, or a way to get a caller's frame as often as it is needed
+Sources = Mapping[str, Source]  # the parts of one table, by name
 
 
 def read_dataset(
     sources: Sources, settings: Settings, folder: Path | None, model_variables: Sequence[str] | None = None
 ) -> Dataset:
-    """The first part decides the roles. With a folder, the numbers go to a file there instead of into memory."""
+    """With a folder, the numbers go to a file there instead of into memory."""
+
+    def attempt(changed: Settings) -> None:
+        dataset = _read(sources, changed, folder, model_variables)
+        if dataset.values.n < (1 if model_variables else 3):
+            raise no_numbers()
+
+    try:
+        return _read(sources, settings, folder, model_variables)
+    except Question as question:
+        raise question.with_tried_remedies(settings, attempt) from None
+
+
+def _read(sources: Sources, settings: Settings, folder: Path | None, model_variables: Sequence[str] | None) -> Dataset:
+    """The first part decides the roles."""
     first, *later = sources
     with _opened(first, sources[first], settings, model_variables) as (table, other_sheets, language):
         names, repeated = column_names(table)
@@ -85,11 +101,11 @@ def read_dataset(
 
 @contextmanager
 def _opened(
-    name: str, content: Path | Sheet, settings: Settings, needed: Sequence[str] | None
+    name: str, content: Source, settings: Settings, needed: Sequence[str] | None
 ) -> Iterator[tuple[Table, list[SetAside], Language]]:
     """The file's table. Errors raised inside name the file, in the table's language."""
     with speaking(settings.language), concerning(name):
-        sheets = [content] if isinstance(content, Sheet) else read_sheets(content, settings.read)
+        sheets = read_sheets(content, settings.read) if isinstance(content, Path) else [content()]
         opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
         with speaking(settings.language or chinese_or_none(opening)):
             sheet, others = choose_sheet(sheets, settings.read, needed)

@@ -24,6 +24,9 @@ class Block:
 class Piece(Protocol):
     """A stretch of rows of a table that is too long to hold as cells."""
 
+    @property
+    def height(self) -> int: ...
+
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
         """The rows, when a fast parser finds nothing in them but plain numbers and gaps."""
 
@@ -36,6 +39,10 @@ class Cells:
     text: pl.Series  # a pool of strings; null where a cell is absent or stored as a number
     slots: Ints  # for each cell, its place in the pool
     stored: Floats  # the numbers that the format stores as such; NaN elsewhere
+
+    @property
+    def height(self) -> int:
+        return len(self.slots)
 
     @classmethod
     def of_text(cls, rows: Sequence[Sequence[str | None]], width: int = 0) -> Self:

@@ -13,10 +13,11 @@ from pcacore.i18n import _, listing
 from pcacore.ingest import derived, vocabulary
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.orientation import spectral_axis
+from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about, judge
 from pcacore.ingest.sheets import Table
 from pcacore.ingest.summaries import is_summary_name
-from pcacore.settings import Columns, Span, quoted
+from pcacore.settings import Columns, Span
 
 # In a wider table, only the columns near either edge are examined one by one.
 EDGE = 150
@@ -113,13 +114,14 @@ class Assignment:
             ):
                 layout, columns = self.table.layout, self.body.columns
                 top = address(layout.grid.rows[layout.top], columns[main[0]])
-                raise UserError(
+                raise Question(
                     _(
-                        "Two tables seem to stand side by side; another begins in column {column}. "
-                        "Give the cells of one, as in `{setting}`.",
+                        "Two tables seem to stand side by side; another begins in column {column}.",
                         column=column_letters(columns[block[0]]),
-                        setting=f"read: {{range: {top}:{address(self.body.rows[-1], columns[main[-1]])}}}",
-                    )
+                    ),
+                    reading(
+                        _("To analyse one of them"), range=f"{top}:{address(self.body.rows[-1], columns[main[-1]])}"
+                    ),
                 )
 
     def _apply_rules(self, settings: Columns, listed: bool) -> None:
@@ -206,15 +208,16 @@ class Assignment:
         matches = {name: vocabulary.COMPANION.match(key) for key, name in names.items()}
         pairs = {names[match[1]]: name for name, match in matches.items() if match and match[1] in names}
         if len(pairs) >= min(3, max(2, len(given) / 2)):
-            raise UserError(
+            first, second = next(iter(pairs.items()))
+            raise Question(
                 _(
-                    "{count} quantities stand in the table twice, such as {first} and {second}. "
-                    "List the ones to analyse, as in `{setting}`.",
+                    "{count} quantities stand in the table twice, such as {first} and {second}.",
                     count=len(pairs),
-                    first=next(iter(pairs)),
-                    second=next(iter(pairs.values())),
-                    setting=f"columns: {{variables: {quoted(list(pairs))}}}",
-                )
+                    first=first,
+                    second=second,
+                ),
+                Remedy(_("To analyse those like {name}", name=first), {"columns": {"variables": list(pairs)}}),
+                otherwise=_("`columns.variables` may list any others."),
             )
 
 

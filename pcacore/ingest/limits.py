@@ -38,9 +38,4 @@ def check_unpacked(size: int, most: int = MOST_UNPACKED_BYTES) -> None:
 
 
 def cell_too_long() -> UserError:
-    return UserError(
-        _(
-            "A cell is longer than {most:,} characters, the limit. Look for a quotation mark that is never closed.",
-            most=MOST_CELL_CHARACTERS,
-        )
-    )
+    return UserError(_("A cell is longer than {most:,} characters, the limit. Shorten it.", most=MOST_CELL_CHARACTERS))

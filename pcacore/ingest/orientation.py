@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from pcacore.arrays import Floats
-from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest import vocabulary
 from pcacore.ingest.layout import Layout
+from pcacore.ingest.questions import Question, reading
 from pcacore.ingest.sequences import are_years, is_monotonic
 from pcacore.ingest.vocabulary import says
 
@@ -72,12 +72,9 @@ def _is_axis(values: Floats) -> bool:
     return is_monotonic(values) and not counts
 
 
-def _ambiguous(seen: str) -> UserError:
-    return UserError(
-        _(
-            "The samples may stand in rows or in columns: {seen}. Add `{rows}` or `{columns}`.",
-            seen=seen,
-            rows="read: {samples_in: rows}",
-            columns="read: {samples_in: columns}",
-        )
+def _ambiguous(seen: str) -> Question:
+    return Question(
+        _("The samples may stand in rows or in columns: {seen}.", seen=seen),
+        reading(_("If each column is a sample"), samples_in="columns"),
+        reading(_("If each row is a sample"), samples_in="rows"),
     )

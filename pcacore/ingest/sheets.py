@@ -16,8 +16,11 @@ from pcacore.ingest.cells import Cells, Piece, Sheet
 from pcacore.ingest.grid import Grid, find_decimal
 from pcacore.ingest.layout import Layout, describe_row, find_layout
 from pcacore.ingest.orientation import samples_in_columns
+from pcacore.ingest.questions import Question, reading
 from pcacore.parallel import ordered_map
-from pcacore.settings import CELL_RANGE, Read, quoted
+from pcacore.settings import CELL_RANGE, Read
+
+MOST_SHEETS_TRIED = 3
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,8 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
     layout, rest = lay_out(sheet.cells), sheet.rest
     guess = settings.samples_in is None and not settings.matrix and sheet.reading["format"] != "DataFrame"
     turned = settings.samples_in == "columns" or (guess and samples_in_columns(layout))
-    reading = sheet.reading | {"sheet": sheet.name, "range": settings.range, "header_row": layout.header_row}
-    reading |= {"decimal": decimal, "samples_in": "columns" if turned else "rows"}
+    how = sheet.reading | {"sheet": sheet.name, "range": settings.range, "header_row": layout.header_row}
+    how |= {"decimal": decimal, "samples_in": "columns" if turned else "rows"}
     has_row_names = sheet.has_row_names
     if turned:
         upright = lay_out(_whole(sheet, decimal))
@@ -82,8 +85,8 @@ def find_table(sheet: Sheet, settings: Read) -> Table:
         above += [SetAside("row", [describe_row(grid, int(row)) for row in notes], "note")] * bool(len(notes))
         layout, rest = replace(layout, set_aside=above + layout.set_aside), ()
         has_row_names = upright.header is not None
-    reading = {key: value for key, value in reading.items() if value is not None}
-    return Table(sheet, layout, rest, reading, has_row_names, None if turned else rows.stop)
+    how = {key: value for key, value in how.items() if value is not None}
+    return Table(sheet, layout, rest, how, has_row_names, None if turned else rows.stop)
 
 
 def _only_table(sheets: Sequence[Sheet]) -> tuple[Sheet, list[str]]:
@@ -99,12 +102,11 @@ def _only_table(sheets: Sequence[Sheet]) -> tuple[Sheet, list[str]]:
     numbers = grids[first].numbers[grids[first].numeric]
     copies = [name for name in tables[1:] if _repeats(grids[name], grids[first]) and len(numbers)]
     if rivals := [name for name in tables if name not in copies][1:]:
-        raise UserError(
-            _(
-                "Several sheets hold different tables: {names}. Choose one, as in `{setting}`.",
-                names=listing([first, *rivals]),
-                setting=f"read: {{sheet: {quoted(max(tables, key=lambda name: digits[name].sum()))}}}",
-            )
+        largest = sorted([first, *rivals], key=lambda name: -digits[name].sum())[:MOST_SHEETS_TRIED]
+        raise Question(
+            _("Several sheets hold different tables: {names}.", names=listing([first, *rivals])),
+            *(reading(_("For “{name}”", name=name), sheet=name) for name in largest),
+            otherwise=_("`read.sheet` chooses any of them."),
         )
     return sheets[list(grids).index(first)], copies
 

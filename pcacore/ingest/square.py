@@ -5,6 +5,7 @@ import numpy as np
 from pcacore.arrays import Floats
 from pcacore.errors import UserError
 from pcacore.i18n import _
+from pcacore.ingest.questions import Question, reading
 from pcacore.matrix import Matrix
 
 MOST_VARIABLES = 5000
@@ -14,13 +15,10 @@ def refuse_undeclared(values: Matrix) -> None:
     if values.n != values.p or not 3 <= values.p <= MOST_VARIABLES or (matrix := _symmetric(values.read())) is None:
         return
     kind = "correlation" if np.allclose(np.diag(matrix), 1) else "covariance"
-    raise UserError(
-        _(
-            "The table is square and symmetric, so it seems to be a correlation or covariance matrix. Say so, with "
-            "the number of samples behind it: `{setting}`. If its rows are samples, add `{samples}`.",
-            setting=f"read: {{matrix: {kind}, n: 100}}",
-            samples="read: {samples_in: rows}",
-        )
+    raise Question(
+        _("The table is square and symmetric, so it seems to be a correlation or covariance matrix."),
+        reading(_("If it is one, with n as the number of samples behind it"), matrix=kind, n=100),
+        reading(_("If each row is a sample"), samples_in="rows"),
     )
 
 

@@ -2,52 +2,89 @@
 
 import csv
 import io
+import re
 from dataclasses import dataclass
+from statistics import median_low
+
+import numpy as np
 
 from pcacore.arrays import Ints
 from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Block, Cells
-from pcacore.ingest.formats.bulk import Bulk
+from pcacore.ingest.formats.bulk import NEWLINE, Bulk
+
+_BEGINS_AS_NUMBER = re.compile(r'[\s"]*[-+<]?[.,]?\d')
 
 
 @dataclass(frozen=True)
 class Lines:
     data: bytes
     separator: str
+    height: int  # lines
     width: int = 0
+    lines_before: int = 0
 
     def cells(self) -> Cells:
-        text, spaced = self.data.decode(), self.separator == " "
+        text = self.data.decode()
         if "\0" in text:
             raise UserError(_("The file holds zero bytes, so it is damaged or is not text. Save or copy it again."))
-        lines = io.StringIO(text, newline=None)
-        # NumPy and MATLAB put a comment mark before the header.
-        source = (line.replace("\t", " ").lstrip("#%").strip() for line in lines) if spaced else lines
-        reader = csv.reader(source, delimiter=self.separator, skipinitialspace=True)
+        # DOS ended a file with Ctrl-Z.
+        lines = list(io.StringIO(text.removesuffix("\x1a"), newline=None))
+        if self.separator == " ":
+            # NumPy and MATLAB put a comment mark before the header.
+            lines = [line.replace("\t", " ").lstrip("#%").strip() + "\n" for line in lines]
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        rows, ends = [], [0]
         try:
-            rows = list(reader)
+            for row in reader:
+                rows.append(row)
+                ends.append(reader.line_num)
         except csv.Error:
-            raise limits.cell_too_long() from None
+            raise (self._stray_quote(ends[-1]) if reader.line_num > ends[-1] + 1 else limits.cell_too_long()) from None
+        self._refuse_swallowed_rows(lines, rows, ends)
         self._refuse_cut_off(rows)
         return Cells.of_text(rows, self.width)
 
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
-        return bulk.block(numeric, labels) if bulk else None
+        block = bulk.block(numeric, labels) if bulk else None
+        # Fewer rows than lines: a quoted cell runs over a line's end, which only the careful reading can judge.
+        return block if block and len(block.lines) == self.height else None
 
     def quick_cells(self, numeric: Ints | None, decimal: str) -> Cells:
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
         return (bulk and bulk.cells(numeric)) or self.cells()
+
+    def _refuse_swallowed_rows(self, lines: list[str], rows: list[list[str]], ends: list[int]) -> None:
+        """A heading or a remark may run over several lines, but then no more than one of them is as full as a row."""
+        spans = np.diff(ends)
+        if not (spans > 1).any():
+            return
+        widths = [len(row) for row, span in zip(rows, spans, strict=True) if span == 1 and len(row) > 1]
+        usual = median_low(widths or [self.width])
+        for row in np.flatnonzero(spans > 1):
+            cells = [line.split(self.separator) for line in lines[ends[row] : ends[row + 1]]]
+            full = [line for line in cells if len(line) >= usual]
+            if any(_is_number(cell) for line in full[1:] for cell in line):
+                raise self._stray_quote(ends[row])
+
+    def _stray_quote(self, line: int) -> UserError:
+        return UserError(
+            _(
+                "line {line}: a quotation mark opens a cell and is not closed on that line, so it would swallow the "
+                "rows after it. Remove it, or close it.",
+                line=self.lines_before + line + 1,
+            )
+        )
 
     def _refuse_cut_off(self, rows: list[list[str]]) -> None:
         """A download that broke off ends within a row of numbers; a closing note does not."""
         if self.data.endswith((b"\n", b"\r")) or not rows or len(rows[-1]) < 2:
             return
         expected = self.width or min(map(len, rows[-4:-1]), default=0)
-        numbers = sum(cell.strip('"').lstrip("-")[:1].isdigit() for cell in rows[-1])
-        if len(rows[-1]) < expected and numbers >= len(rows[-1]) / 2:
+        if len(rows[-1]) < expected and sum(map(_is_number, rows[-1])) >= len(rows[-1]) / 2:
             raise UserError(
                 _(
                     "The last line stops after {found} of {expected} cells, so the file seems cut short. "
@@ -56,3 +93,11 @@ class Lines:
                     expected=expected,
                 )
             )
+
+
+def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE)) + (not data.endswith(b"\n"))
+
+
+def _is_number(cell: str) -> bool:
+    return bool(_BEGINS_AS_NUMBER.match(cell))

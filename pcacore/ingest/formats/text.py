@@ -14,7 +14,8 @@ from pcacore.ingest import limits
 from pcacore.ingest.cells import Sheet
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.formats.encoding import find_encoding
-from pcacore.ingest.formats.lines import Lines
+from pcacore.ingest.formats.lines import Lines, count_lines
+from pcacore.ingest.questions import Question, reading
 from pcacore.settings import Read
 
 SEPARATORS = ",;\t| ，"
@@ -40,9 +41,16 @@ def read(path: Path, settings: Read) -> list[Sheet]:
     if not head.strip():
         raise UserError(_("The file is empty. Save the table in it."))
     separator = settings.separator or _find_separator(head)
-    cells = Lines(head, separator).cells()
-    rest = (Lines(piece, separator, cells.slots.shape[1]) for piece in pieces)
-    return [Sheet(cells, {"format": "text", "encoding": encoding, "separator": separator}, rest=rest)]
+    top = Lines(head, separator, count_lines(head))
+    cells = top.cells()
+
+    def rest(before: int) -> Iterator[Lines]:
+        for piece in pieces:
+            height = count_lines(piece)
+            yield Lines(piece, separator, height, cells.slots.shape[1], before)
+            before += height
+
+    return [Sheet(cells, {"format": "text", "encoding": encoding, "separator": separator}, rest=rest(top.height))]
 
 
 def _find_separator(head: bytes) -> str:
@@ -54,11 +62,9 @@ def _find_separator(head: bytes) -> str:
     sample = "\n".join(" ".join(filter(None, line.split(" "))) + '"' * (line.count('"') % 2) for line in lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     if dialect is None:
-        raise UserError(
-            _(
-                "The character between the cells is unclear. Name it, as in `{setting}`.",
-                setting='read: {separator: ";"}',
-            )
+        raise Question(
+            _("The character between the cells is unclear."),
+            *(reading(_("If it is “{mark}”", mark=mark), separator=mark) for mark in (",", ";", "tab", "|", "space")),
         )
     return dialect.delimiter or ","
 

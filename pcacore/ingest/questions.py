@@ -1,0 +1,70 @@
+"""Where a file can be read in more than one way, the run stops and offers the settings that are seen to settle it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pcacore.config import merged
+from pcacore.errors import UserError
+from pcacore.i18n import _, listing, paragraph, speaking
+from pcacore.settings import Settings, as_setting
+
+# One answer may lead to another question. Beyond this many, progress is proof enough.
+MOST_FOLLOW_UPS = 2
+
+
+@dataclass(frozen=True)
+class Remedy:
+    purpose: str  # a clause such as "If the samples stand in rows"
+    changes: dict[str, dict[str, Any]]
+
+    def applied_to(self, settings: Settings) -> Settings:
+        return Settings.model_validate(merged(settings.model_dump(exclude_unset=True), self._keeping(settings)))
+
+    def sentence(self, settings: Settings) -> str:
+        lines = [f"`{as_setting(group, values)}`" for group, values in self._keeping(settings).items()]
+        return _("{purpose}, add {setting}.", purpose=self.purpose, setting=listing(lines))
+
+    def _keeping(self, settings: Settings) -> dict[str, dict[str, Any]]:
+        """With what the user has already listed under the same keys."""
+        changes = {group: dict(values) for group, values in self.changes.items()}
+        for group, key in (("read", "missing"), ("columns", "ignore")):
+            if key in changes.get(group, ()):
+                changes[group][key] = [*getattr(getattr(settings, group), key), *changes[group][key]]
+        return changes
+
+
+class Question(UserError):
+    """The message states the problem. `otherwise` is what to do in the file itself."""
+
+    def __init__(self, problem: str, *remedies: Remedy, otherwise: str = "") -> None:
+        super().__init__(problem)
+        self.remedies, self.otherwise = remedies, otherwise
+
+    def with_tried_remedies(self, settings: Settings, read: Callable[[Settings], object]) -> UserError:
+        working = [remedy for remedy in self.remedies if self._is_settled_by(remedy, settings, read, MOST_FOLLOW_UPS)]
+        with speaking(self.language):
+            advice = [*(remedy.sentence(settings) for remedy in working), self.otherwise]
+            none = _("No setting makes this file read. Save the table alone, under one row of names.")
+            return UserError(paragraph([str(self), *(advice if any(advice) else [none])]))
+
+    def _is_settled_by(
+        self, remedy: Remedy, settings: Settings, read: Callable[[Settings], object], follow_ups: int
+    ) -> bool:
+        try:
+            changed = remedy.applied_to(settings)
+            read(changed)
+        except Question as following:
+            if str(following) == str(self):
+                return False
+            return not follow_ups or any(
+                following._is_settled_by(answer, changed, read, follow_ups - 1) for answer in following.remedies
+            )
+        except (UserError, ValueError):
+            return False
+        return True
+
+
+def reading(purpose: str, **settings: Any) -> Remedy:
+    """A remedy among the `read` settings."""
+    return Remedy(purpose, {"read": settings})
