@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pcacore.api import AnalysisWarning, Result, analyze, load
 
 __version__ = "0.1.0"
-FORMAT = 1  # of published versions
+FORMAT = 2  # of published versions
 __all__ = ["AnalysisWarning", "Result", "UserError", "analyze", "load"]
 
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,19 @@ from pcacore.errors import UserError, suggestion
 from pcacore.findings import Finding, SetAside
 from pcacore.i18n import Language, _, listing, paragraph
 from pcacore.matrix import Matrix
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    """The rows of a file, and those of them that are no samples. Its columns, when the samples stand in columns."""
+
+    total: int = 0
+    header: int = 0
+    blank: int = 0
+    set_aside: int = 0
+
+    def __add__(self, other: "RowCounts") -> "RowCounts":
+        return RowCounts(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,7 @@ class Dataset:
     below_limit: Ints  # for each variable, the cells that were below a detection limit
     id_column: str | None
     parts: list[Part]
+    rows: RowCounts
     language: Language
     set_aside: list[SetAside]
     findings: list[Finding]
@@ -81,6 +95,12 @@ def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[in
         offer = suggestion(absent[0], names[:5000]) or _("It has {names}.", names=listing(names))
         raise UserError(paragraph([problem, _("Separate names with ASCII commas.") if "，" in absent[0] else offer]))
     return [exact.get(name, loose[_spelling(name)]) for name in wanted]
+
+
+def present(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Positions of all the columns that have one of these names, which need not all exist."""
+    spellings = set(map(_spelling, wanted))
+    return [index for index, name in enumerate(names if wanted else ()) if _spelling(name) in spellings]
 
 
 def _spelling(name: str) -> str:

@@ -252,7 +252,7 @@ def test_users_text_stays_text(project):
 
 
 def test_a_newer_format_is_refused(reports):
-    edit(reports / "a/v001/manifest.json", '"format": 1', '"format": 2')
+    edit(reports / "a/v001/manifest.json", f'"format": {pcacore.FORMAT}', f'"format": {pcacore.FORMAT + 1}')
     reseal(reports / "a/v001")
     with pytest.raises(UserError, match="newer pcacore"):
         pcacore.load(reports / "a/v001")

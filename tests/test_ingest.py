@@ -17,6 +17,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from pcacore import UserError
+from pcacore.errors import VerificationError
+from pcacore.ingest.body import Body
+from pcacore.ingest.cells import Block
 from pcacore.ingest.formats import text as text_format
 from pcacore.ingest.formats.bulk import Bulk
 
@@ -479,3 +482,37 @@ def test_a_remedy_that_does_not_work_is_not_offered(save):
     with pytest.raises(UserError, match="samples_in: rows") as error:
         read(save("variable,p,q\nCu,1,2\nZn,3,5\nFe,2,2\n"))
     assert "samples_in: columns" not in str(error.value)
+
+
+def account(results):
+    return {name: count for name, count in results.rows.items() if count}
+
+
+@pytest.mark.parametrize("row", [0, 5, 11])
+@pytest.mark.parametrize("missing", ["auto", "impute", "drop_variables"])
+@pytest.mark.parametrize("form", ["file", "frame", "unnamed frame"])
+def test_a_sample_with_no_values_is_incomplete(save, row, missing, form):
+    table = SMALL.copy() if form != "unnamed frame" else SMALL.reset_index(drop=True)
+    table.iloc[row] = np.nan
+    results = fit(save(table.to_csv()) if form == "file" else table, missing=missing)
+    assert (results.rows["analysed"], results.rows["incomplete"], results.rows["set_aside"]) == (11, 1, 0)
+    assert found(results, "dropped_samples").values["names"] == [str(table.index[row])]
+
+
+def test_every_row_is_in_one_class(save, long_table):
+    long_table.iloc[45, 1] = np.nan
+    n, (top, bottom) = len(long_table), (long_table[:55].to_csv(), long_table[55:].to_csv())
+    path = save(f"Results\n\n{top}\n{bottom}\nSource: our own lab\n")
+    expected = {"total": n + 7, "analysed": n - 2, "header": 2, "blank": 3, "set_aside": 2}
+    assert account(fit(path, exclude={"S3": "spilt"})) == expected | {"excluded": 1, "incomplete": 1}
+    ranged = account(fit(path, read={"range": "A3:E43"}))
+    assert ranged == {"total": n + 7, "analysed": 40, "header": 1, "set_aside": n - 34}
+
+
+def test_a_row_that_goes_missing_stops_the_run(save, monkeypatch):
+    def add_all_but_the_first(body, block, wanted, add=Body._add):
+        return add(body, Block(block.numbers[1:], [label[1:] for label in block.labels], block.lines[1:]), wanted)
+
+    monkeypatch.setattr(Body, "_add", add_all_but_the_first)
+    with pytest.raises(VerificationError, match="13 rows, but 12 are accounted for"):
+        fit(save(CSV))

@@ -17,7 +17,7 @@ from pcacore.diagnostics.themes import Theme
 from pcacore.findings import Finding, SetAside
 from pcacore.matrix import Matrix
 from pcacore.model.model import Limits, Model
-from pcacore.preprocess import Prepared
+from pcacore.preprocess import Prepared, account_of_rows
 from pcacore.settings import Settings
 
 MOST_TABLE_CELLS = 250_000
@@ -114,6 +114,10 @@ class Results:
     @property
     def set_aside(self) -> list[SetAside]:
         return self.dataset.set_aside + self.prepared.selection.set_aside
+
+    @property
+    def rows(self) -> dict[str, int]:
+        return account_of_rows(self.dataset, self.prepared.selection)
 
     @cached_property
     def sample_names(self) -> pl.Series:

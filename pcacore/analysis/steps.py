@@ -15,7 +15,7 @@ from pcacore.i18n import _, speaking
 from pcacore.ingest import Sources, read_dataset
 from pcacore.model.model import Limits, Model
 from pcacore.parallel import repeatable
-from pcacore.preprocess import Prepared, prepare, prepare_new
+from pcacore.preprocess import Prepared, account_of_rows, prepare, prepare_new
 from pcacore.settings import Scaling, Settings
 
 
@@ -47,8 +47,11 @@ class Steps:
     def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
         with _working_on(dataset):
             if self.models:
-                return prepare_new(dataset, self.settings, self.models[0], folder)
-            return prepare(dataset, self.settings, folder)
+                prepared = prepare_new(dataset, self.settings, self.models[0], folder)
+            else:
+                prepared = prepare(dataset, self.settings, folder)
+            account_of_rows(dataset, prepared.selection)
+        return prepared
 
     def eigen(self, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Outcome:
         with _working_on(dataset):

@@ -14,16 +14,25 @@ from pcacore.i18n import _
 # Another processor or library rounds differently: allow a share of each value, plus one of its column's largest.
 RELATIVE, OF_LARGEST = 1e-7, 1e-10
 WORDING = ("answer", "findings", "reason")  # which another release may put differently
+SINCE_FORMAT = {("data", "rows"): 2}  # keys of results.json that older versions do not have
 
 
-def first_difference(stored: Path, fresh: Path, same_software: bool) -> str | None:
+def first_difference(stored: Path, fresh: Path, same_software: bool, stored_format: int) -> str | None:
     try:
         if stored.suffix == ".csv":
             return _csv_difference(stored, fresh)
         old, new = (json.loads(path.read_bytes()) for path in (stored, fresh))
-        return next(_json_differences(old, new, "", same_software), None)
+        return next(_json_differences(old, _in_format(new, stored_format), "", same_software), None)
     except (ValueError, pl.exceptions.PolarsError):
         return _("its layout")
+
+
+def _in_format(content: dict[str, Any], number: int) -> dict[str, Any]:
+    """A fresh document, as much of it as that format holds."""
+    for (section, key), since in SINCE_FORMAT.items():
+        if number < since:
+            content.get(section, {}).pop(key, None)
+    return content | {"format": number}
 
 
 def _far(stored: Any, fresh: Any) -> Any:

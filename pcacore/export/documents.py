@@ -37,6 +37,7 @@ def results_document(results: Results) -> dict[str, Any]:
         "answer": summarise(results).answer,
         "data": {
             "reading": {part.file: part.reading for part in dataset.parts},
+            "rows": results.rows,
             "id_column": dataset.id_column,
             "samples_read": dataset.matrix_n or dataset.values.n,
             "variables_read": dataset.variables,

@@ -22,8 +22,9 @@ from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.questions import Question
 from pcacore.ingest.roles import Roles
 from pcacore.ingest.rows import find_notes
-from pcacore.ingest.sheets import Table, choose_sheet, find_table
+from pcacore.ingest.sheets import choose_sheet
 from pcacore.ingest.summaries import find_summaries
+from pcacore.ingest.table import Table, find_table
 from pcacore.ingest.tidy import numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings import Settings
 
@@ -60,11 +61,11 @@ def _read(sources: Sources, settings: Settings, folder: Path | None, model_varia
         wanted = Wanted(names, numeric, len(roles.variables), text_columns)
         body = Body.begin(settings, wanted.variables, folder)
         parts = [_add_part(body, first, table, wanted)]
-    set_aside = other_sheets + table.layout.set_aside + roles.set_aside
+    set_aside = other_sheets + table.set_aside + roles.set_aside
     for name in later:
         with _opened(name, sources[name], settings, model_variables) as (part, other_sheets, _language):
             parts.append(_add_part(body, name, part, _same_columns(part, wanted, table, first)))
-            set_aside += other_sheets + part.layout.set_aside
+            set_aside += other_sheets + part.set_aside
 
     variables = list(model_variables or (names[index] for index in roles.variables))
     texts = {index: pl.concat([piece[i] for piece in body.labels]) for i, index in enumerate(wanted.labels)}
@@ -83,8 +84,9 @@ def _read(sources: Sources, settings: Settings, folder: Path | None, model_varia
         limits_ignored=body.limits_ignored,
         id_column=None if roles.id is None else table.layout.names[roles.id],
         parts=parts,
+        rows=body.counts,
         language=language,
-        set_aside=set_aside + [SetAside("row", body.notes, "note")] * bool(body.notes),
+        set_aside=set_aside + body.notes,
         findings=table.layout.doubts + roles.findings + [warning("repeated_columns", names=repeated)] * bool(repeated),
     )
     with speaking(language), concerning(first):
@@ -109,7 +111,7 @@ def _opened(
         opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
         with speaking(settings.language or chinese_or_none(opening)):
             sheet, others = choose_sheet(sheets, settings.read, needed)
-            table = find_table(sheet, settings.read)
+            table = find_table(sheet, settings)
             language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()])
             with speaking(language):
                 yield table, others, language
@@ -117,7 +119,8 @@ def _opened(
 
 def _roles(table: Table, names: list[str], settings: Settings, model_variables: Sequence[str] | None) -> Roles:
     body = table.layout.body
-    body = body.crop(~find_notes(body, np.flatnonzero(body.mostly_numeric), table.layout))
+    notes, headings = find_notes(body, np.flatnonzero(body.mostly_numeric), table.layout, ends_file=True)
+    body = body.crop(~notes & ~headings)
     if not body.mostly_numeric.any():
         raise no_numbers()
     if table.layout.header is not None and not body.turned:

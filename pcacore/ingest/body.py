@@ -1,19 +1,22 @@
 """Collects the samples of a table whose columns are known, piece by piece."""
 
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from pcacore.arrays import Floats, Ints
+from pcacore.dataset import RowCounts
 from pcacore.errors import UserError
+from pcacore.findings import SetAside
 from pcacore.i18n import _, paragraph
 from pcacore.ingest.cells import Block, Piece
 from pcacore.ingest.grid import Grid, Kind, missing_codes
-from pcacore.ingest.layout import describe_row
+from pcacore.ingest.layout import described
 from pcacore.ingest.rows import find_notes
-from pcacore.ingest.sheets import Table
+from pcacore.ingest.table import Table
 from pcacore.matrix import MatrixWriter
 from pcacore.parallel import ordered_map
 from pcacore.settings import Read, Settings, quoted
@@ -41,7 +44,8 @@ class Body:
     below_limit: Ints
     supplementary: list[Floats] = field(default_factory=list)
     labels: list[list[pl.Series]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[SetAside] = field(default_factory=list)
+    counts: RowCounts = field(default_factory=RowCounts)
     limits_ignored: bool = False
 
     @classmethod
@@ -69,17 +73,24 @@ class Body:
                 return block
             return Grid.of(piece.quick_cells(numeric, decimal), decimal, self.settings.missing)
 
-        lines = [self._add(self._read(table.layout.body, table, wanted, 0), wanted)]
-        offset = len(table.sheet.cells.slots)
-        for part in ordered_map(parse, table.rest):
-            height = len(part.lines if isinstance(part, Block) else part.rows)
-            if table.last_line and offset >= table.last_line:
-                break
-            if isinstance(part, Grid):
+        head, lines, offset = table.layout.body, [], 0
+        self.counts += table.counts
+        for part, following in pairwise(chain([head], ordered_map(parse, table.rest), [None])):
+            assert part is not None
+            height = (
+                table.sheet.cells.height if part is head else len(part.lines if isinstance(part, Block) else part.rows)
+            )
+            if part is not head:
+                self.counts += RowCounts(total=height)
+            if part is not head and isinstance(part, Grid):
                 if not self.settings.range:
                     _refuse_surplus(part, len(columns), offset)
-                rows = slice(table.last_line and table.last_line - offset)
-                part = self._read(part.crop(rows, columns), table, wanted, offset)
+                part = part.crop(slice(table.last_line and max(0, table.last_line - offset)), columns)
+                inside = len(part.rows)
+                part = part if table.sheet.is_typed else part.without_empty_rows()
+                self.counts += RowCounts(blank=inside - len(part.rows), set_aside=height - inside)
+            if isinstance(part, Grid):
+                part = self._read(part, table, wanted, offset, ends_file=following is None)
             lines.append(self._add(part, wanted) + offset)
             offset += height
         return np.concatenate(lines)
@@ -95,12 +106,12 @@ class Body:
         self.labels.append(block.labels)
         return block.lines.astype(np.uint32)
 
-    def _read(self, grid: Grid, table: Table, wanted: Wanted, offset: int) -> Block:
+    def _read(self, grid: Grid, table: Table, wanted: Wanted, offset: int, ends_file: bool) -> Block:
         """The careful reading: every cell is a number, a known gap, or an error that says where it stands."""
-        grid = grid.without_empty_rows()
-        notes = find_notes(grid, wanted.numeric[: wanted.variables], table.layout, offset)
-        self.notes += [describe_row(grid, int(row), offset) for row in np.flatnonzero(notes)[:1000]]
-        grid = grid.crop(~notes)
+        notes, headings = find_notes(grid, wanted.numeric[: wanted.variables], table.layout, ends_file, offset)
+        self.notes += described(grid.crop(notes), "note", table.private, offset)
+        self.counts += RowCounts(header=int(headings.sum()), set_aside=int(notes.sum()))
+        grid = grid.crop(~notes & ~headings)
         cells = grid.crop(columns=wanted.numeric)
         if table.reading.get("separator") == " " and not self.settings.matrix:
             _refuse_hidden_gaps(cells, offset)

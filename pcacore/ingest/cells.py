@@ -88,6 +88,7 @@ class Sheet:
     name: str | None = None
     rest: Iterable[Piece] = ()
     header_row: int | None = None  # counted from 1, where the format itself says
+    is_typed: bool = False  # the format keeps the names apart, and has no blank rows: every row is a record
     has_row_names: bool = False
     first_number: int = 1  # of samples that have no names
     variable_labels: dict[str, str] = field(default_factory=dict)
@@ -104,4 +105,11 @@ def sheet_of_columns(
 ) -> Sheet:
     """A format with named, typed columns, given in batches of rows."""
     head = Cells.of_columns(*next(batches, (np.empty((0, len(names))), {})), header=names)
-    return Sheet(head, {"format": kind}, rest=(Cells.of_columns(*batch) for batch in batches), header_row=1, **known)
+    return Sheet(
+        head,
+        {"format": kind},
+        rest=(Cells.of_columns(*batch) for batch in batches),
+        header_row=1,
+        is_typed=True,
+        **known,
+    )

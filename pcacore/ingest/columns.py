@@ -15,8 +15,8 @@ from pcacore.ingest.grid import Grid
 from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about, judge
-from pcacore.ingest.sheets import Table
 from pcacore.ingest.summaries import is_summary_name
+from pcacore.ingest.table import Table
 from pcacore.settings import Columns, Span
 
 # In a wider table, only the columns near either edge are examined one by one.

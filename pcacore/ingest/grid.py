@@ -77,6 +77,11 @@ class Grid:
         """The first column that holds anything, which is where rows are named."""
         return int(np.argmax(self.filled.any(axis=0)))
 
+    def matching(self, pattern: str) -> Bools:
+        """The cells whose text matches. An empty cell's text is "", and a stored number has none."""
+        matches = self.text.fill_null("").str.contains(pattern).to_numpy()[self.slots]
+        return np.asarray(matches & (self.text.is_not_null().to_numpy()[self.slots] | ~self.filled))
+
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
         rows, columns = _as_slice(rows), _as_slice(columns)
         cells = {name: getattr(self, name)[rows][:, columns] for name in ("slots", "numbers", "kinds")}
@@ -90,8 +95,8 @@ class Grid:
             self.text, self.slots.T, self.numbers.T, self.kinds.T, self.columns, self.rows, not self.turned
         )
 
-    def strings(self, rows: int | slice, columns: int | slice) -> pl.Series:
-        """One row or one column as it reads to a person; an empty cell is ""."""
+    def strings(self, rows: int | slice | Ints, columns: int | slice | Ints) -> pl.Series:
+        """One row, one column or paired positions, as they read to a person; an empty cell is ""."""
         written, numbers = self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns]
         if written.has_nulls():
             stored = spelt(pl.Series(numbers, nan_to_null=True))

@@ -7,6 +7,7 @@ import numpy as np
 from pcacore.arrays import Bools
 from pcacore.ingest import vocabulary as words
 from pcacore.ingest.grid import Grid, Kind
+from pcacore.ingest.notes import NameStyle
 from pcacore.ingest.sequences import are_years, is_monotonic, is_whole
 from pcacore.ingest.vocabulary import says
 
@@ -96,8 +97,12 @@ class Top:
             while start and could_be[start - 1] and not wordy[start - 1]:
                 start -= 1
             return start
-        start = header + 1
-        while start < len(grid.rows) - 1 and (not could_be[start] or self._is_heading(start)):
+        start, style = header + 1, NameStyle.of(grid.crop(slice(self.first, None)))
+        while start < len(grid.rows) - 1:
+            row = grid.crop(slice(start, start + 1))
+            bare = not row.filled[:, measured].any() and not style.is_note(row)[0]
+            if (could_be[start] or bare or style.fits(row)[0]) and not self._is_heading(start):
+                break
             start += 1
         return start
 

@@ -1,39 +1,50 @@
 """Finds the table among the cells: its header, its units, and what merely stands around it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from pcacore.arrays import Ints
+from pcacore.dataset import RowCounts
 from pcacore.errors import UserError
 from pcacore.findings import Finding, SetAside, doubt
 from pcacore.i18n import _
 from pcacore.ingest import vocabulary
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.header import Top
+from pcacore.ingest.notes import NameStyle
+
+MOST_DESCRIBED = 1000
 
 
 @dataclass(frozen=True)
 class Layout:
-    grid: Grid  # without its empty rows
+    grid: Grid  # without its blank rows
     header: int | None
     top: int  # the first row of the table, with its headings
     start: int  # the first row of samples
     names: list[str]  # "" where a column has no heading
     units: list[str] | None
-    set_aside: list[SetAside]
+    around: Grid  # titles and subheadings
+    counts: RowCounts  # of the rows above the samples, and the blank ones; without a total
     doubts: list[Finding]
 
     @property
     def body(self) -> Grid:
         return self.grid.crop(slice(self.start, None))
 
+    @cached_property
+    def name_style(self) -> NameStyle:
+        return NameStyle.of(self.body)
+
     @property
     def header_row(self) -> int:
         return 0 if self.header is None else int(self.grid.rows[self.header]) + 1
 
 
-def find_layout(grid: Grid, header_row: int | None) -> Layout:
-    grid = grid.without_empty_rows()
+def find_layout(cells: Grid, header_row: int | None, keep_empty: bool = False) -> Layout:
+    grid = cells if keep_empty else cells.without_empty_rows()
     if header_row:
         if header_row - 1 not in grid.rows:
             raise UserError(_("`read.header_row` is {row}, but that row is empty or out of range.", row=header_row))
@@ -45,7 +56,7 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
     between = range(start if header is None else header + 1, start)
     units = next(filter(top.gives_units, between), None)
     taken = (header, units, header - 1 if header and joined else None)
-    around = [describe_row(grid, row) for row in range(start) if row not in taken]
+    around = np.array([row for row in range(start) if row not in taken], dtype=int)
     # Names in the first column but none over the others: the first row may be a header of numbers after all.
     unsure = header is None and header_row is None and not top.measured[top.lead] and not grid.turned
     layout = Layout(
@@ -55,16 +66,21 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         start,
         [""] * len(grid.columns) if header is None else joined or grid.row(header),
         None if units is None else grid.row(units),
-        [SetAside("row", around, "heading")] * bool(around),
+        grid.crop(around),
+        RowCounts(header=start - len(around), blank=len(cells.rows) - len(grid.rows), set_aside=len(around)),
         [doubt("no_header", row=int(grid.rows[start]) + 1)] if unsure else [],
     )
     return _with_short_header_mended(layout, top)
 
 
-def describe_row(grid: Grid, row: int, offset: int = 0) -> str:
-    """A row that has no name, by its number and how it begins."""
-    words = " ".join(" ".join(grid.strings(row, slice(0, 40))).split())
-    return f"{grid.rows[row] + offset + 1}: {words[:40]}{'…' * (len(words) > 40)}"
+def described(rows: Grid, code: str, private: Ints, offset: int = 0) -> list[SetAside]:
+    """Rows that have no name, by their numbers and how they begin. The private columns are never quoted."""
+    shown = rows.crop(slice(MOST_DESCRIBED), np.flatnonzero(~np.isin(rows.columns, private))[:40])
+    names = []
+    for row, line in enumerate(shown.rows):
+        words = " ".join(" ".join(shown.row(row)).split())
+        names.append(f"{line + offset + 1}: {words[:40]}{'…' * (len(words) > 40)}")
+    return [SetAside("column" if rows.turned else "row", names, code)] if names else []
 
 
 def no_numbers() -> UserError:

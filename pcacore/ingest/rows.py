@@ -1,57 +1,66 @@
-"""Rows among the samples that hold no measurements: notes, ruled lines, repeated headers, or another table's header."""
+"""Rows among the samples that are none: notes, ruled lines, repeated headers, or another table's header."""
 
 import numpy as np
 
 from pcacore.arrays import Bools, Ints
 from pcacore.dataset import address
-from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout import Layout
+from pcacore.ingest.questions import Question, reading
 from pcacore.ingest.sequences import are_years, is_monotonic
 
+MOST_EXAMINED = 1000
 
-def find_notes(grid: Grid, measured: Ints, layout: Layout, offset: int = 0) -> Bools:
-    cells = grid.crop(columns=measured)
+
+def find_notes(grid: Grid, measured: Ints, layout: Layout, ends_file: bool, offset: int = 0) -> tuple[Bools, Bools]:
+    """The notes, and the rows that repeat the header or the units. Any other row is a sample, values or not."""
+    cells, style = grid.crop(columns=measured), layout.name_style
     numbers, words = cells.numeric.sum(axis=1), cells.wordy.sum(axis=1)
-    gaps_only = (words == 0) & (numbers == 0) & cells.filled.any(axis=1)
-    notes: Bools = (numbers == 0) & ~gaps_only
-    for row in map(int, np.flatnonzero(gaps_only)[:1000]):
-        notes[row] = not "".join(grid.strings(row, slice(0, 50))).strip("-")
-    after_blank = np.diff(grid.rows, prepend=grid.rows[:1]) > 1
     last = np.flatnonzero((numbers > words) & (numbers >= numbers.max(initial=0) / 2) & (numbers > 1)).max(initial=-1)
-    if last >= 0:
-        # Under the table and apart from it, a note may hold a number.
-        notes[last + 1 :] |= np.logical_or.accumulate(after_blank[last + 1 :]) & ~gaps_only[last + 1 :]
-    headings = [layout.names[index] for index in measured]
-    if layout.header is not None and layout.grid.numeric[layout.header, measured].all():
-        notes |= (cells.numbers == layout.grid.numbers[layout.header, measured]).all(axis=1)
-    wordy = notes & (words > max(1, len(measured) / 2))
-    for row in map(int, np.flatnonzero(wordy | after_blank)[:1000]):
+    after_blank = np.diff(grid.rows, prepend=-1 if offset else grid.rows[:1]) > 1
+    # Under the table and apart from it, a note may even hold a number.
+    at_foot = np.logical_or.accumulate(after_blank & (np.arange(len(numbers)) > last)) & ends_file
+
+    notes, odd = np.zeros(len(numbers), dtype=bool), (numbers == 0) | at_foot
+    rows = grid.crop(odd)
+    unnamed = ~np.delete(rows.filled, measured, axis=1).any(axis=1) & (words[odd] > 0)
+    ruled = rows.matching(r"^-*$").all(axis=1) & rows.filled.any(axis=1)
+    like_sample = style.fits(rows)
+    notes[odd] = style.is_note(rows) | ruled | ((at_foot[odd] & rows.wordy.any(axis=1) | unnamed) & ~like_sample)
+
+    headings = _repeated_headings(cells, measured, layout)
+    wordy = (numbers == 0) & (words > max(1, len(measured) / 2)) & ~headings
+    wordy[odd] &= ~like_sample
+    for row in map(int, np.flatnonzero((wordy | after_blank) & ~headings)[:MOST_EXAMINED]):
         if not wordy[row]:
             begins = len(measured) > 1 and are_years(cells.numbers[row]) and is_monotonic(cells.numbers[row])
-        elif not after_blank[row] and len(set(cells.row(row)) - {""}) == 1:
-            # One word in every cell is a sample that was not measured; reading it will say what to do.
-            begins = notes[row] = False
         else:
-            begins = bool(after_blank[row]) or headings != cells.row(row)
-        if begins and row < last:
+            # One word in every cell is a sample that was not measured; reading it will say what to do.
+            begins = notes[row] = bool(after_blank[row]) or len(set(cells.row(row)) - {""}) > 1
+        if begins and (row < last or not ends_file):
             raise _second_table(grid, row, int(last), layout, offset)
-    return notes
+    return notes & ~headings, headings
 
 
-def _second_table(grid: Grid, row: int, last: int, layout: Layout, offset: int) -> UserError:
+def _repeated_headings(cells: Grid, measured: Ints, layout: Layout) -> Bools:
+    repeats = np.zeros(len(cells.rows), dtype=bool)
+    if layout.header is not None and layout.grid.numeric[layout.header, measured].all():
+        repeats |= (cells.numbers == layout.grid.numbers[layout.header, measured]).all(axis=1)
+    known = [[heads[index] for index in measured] for heads in (layout.names, layout.units) if heads]
+    for row in map(int, np.flatnonzero(cells.wordy.sum(axis=1) > len(measured) / 2)[: 10 * MOST_EXAMINED]):
+        repeats[row] |= cells.row(row) in known
+    return repeats
+
+
+def _second_table(grid: Grid, row: int, last: int, layout: Layout, offset: int) -> Question:
+    if grid.turned:
+        return Question(_("Another table seems to begin in cell {cell}.", cell=grid.address(row, 0)))
     used = layout.grid.columns[layout.grid.filled.any(axis=0)]
-    top, bottom = (
-        layout.grid.rows[layout.top],
-        grid.rows[max(0, row - 1)] + offset,
-    )
+    top, bottom = layout.grid.rows[layout.top], grid.rows[row - 1] + offset if row else offset - 1
     if bottom - top < 3:
         top, bottom = grid.rows[[row, last]] + offset
-    return UserError(
-        _(
-            "Another table seems to begin in row {row}. Give the cells of one table, as in `{setting}`.",
-            row=grid.rows[row] + offset + 1,
-            setting=f"read: {{range: {address(top, used[0])}:{address(bottom, used[-1])}}}",
-        )
+    return Question(
+        _("Another table seems to begin in row {row}.", row=grid.rows[row] + offset + 1),
+        reading(_("To analyse one of them"), range=f"{address(top, used[0])}:{address(bottom, used[-1])}"),
     )

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from pcacore.arrays import Ints
-from pcacore.dataset import Dataset
+from pcacore.dataset import Dataset, RowCounts
 from pcacore.findings import MOST_NAMED, SetAside, doubt, warning
 from pcacore.ingest.columns import kept_apart
-from pcacore.ingest.sheets import Table
+from pcacore.ingest.table import Table
 from pcacore.settings import Settings
 
 
@@ -40,6 +40,7 @@ def without_summaries(
         groups={name: levels.gather(keep) for name, levels in dataset.groups.items()},
         supplementary={name: values[keep] for name, values in dataset.supplementary.items()},
         parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
+        rows=dataset.rows + RowCounts(set_aside=len(summaries)),
         set_aside=dataset.set_aside + [SetAside("row", called(summaries), "summary")] * bool(len(summaries)),
         findings=dataset.findings + doubts,
     )

@@ -62,6 +62,12 @@ BARE_TOTAL = _words(r"(grand |sub ?)?total( score)?|sum|[合总小]计|总和|�
 COMPANION = _words(r"(.+?) ?\(?(error|err|r?sd|std|se|sem|cv|sigma|uncertainty|rate|误差|标准差|率)\)?")
 MAIN_VALUE = re.compile(r" ?(mean|avg|平均值|均值)$", re.IGNORECASE)
 
+# How a note begins, or a label with its colon, or a ruled line. Matched by polars.
+NOTE = (
+    r"(?i)^[*#※(（]|^(?:notes?|sources?|remarks?)\b|^(?:注|备注|说明|(?:资料|数据)?来源)"
+    r"|[:：](?:\D|$)|\D[:：]|^[-=_]{3,}$"
+)
+
 # Rows. These are matched by polars, on names without spaces or a bracketed ending.
 SUM_ROW = r".*totale?s?|total(?:of|for).*|sum|summe|gesamt|.*(?:[合总小]计|汇总|总和)"
 MEAN_ROW = r".*(?:mean|average)s?|avg|overall|ensemble|moyenne|mittelwert|.*(?:平均[值数]?|均值)|全[国省市]|总体"

@@ -63,7 +63,7 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
         problems = [_("{file} does not follow from the input.", file=name) for name in own if name not in fresh]
         problems += [_("{file} is missing.", file=name) for name in fresh if name not in stored]
         for name in (name for name in own if name in fresh and stored[name] != fresh[name]):
-            if place := first_difference(version.folder / name, again / name, not differing):
+            if place := first_difference(version.folder / name, again / name, not differing, manifest.format):
                 problems.append(_("{file} differs from the recomputed one at {place}.", file=name, place=place))
         problems += _model_problems(version)
         if not differing and not problems and not _same_report(version, results):

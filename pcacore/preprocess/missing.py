@@ -23,6 +23,7 @@ class Survey:
     complete: Moments
     observed: Moments
     incomplete_rows: Ints
+    empty_rows: Ints
     gaps: Floats  # in each column
 
     @property
@@ -32,32 +33,38 @@ class Survey:
 
     @staticmethod
     def of(values: Matrix) -> "Survey":
-        def look(block: Floats, span: slice) -> tuple[Moments, Moments | None, Ints]:
+        def look(block: Floats, span: slice) -> tuple[Moments, Moments | None, Ints, Ints]:
             gappy = np.isnan(block @ np.ones(block.shape[1]))
             rows = span.start + np.flatnonzero(gappy)
             if not len(rows):
-                return Moments.of_block(block), None, rows
+                return Moments.of_block(block), None, rows, rows
             # Complete rows from the end take the places of the others, which spares copying the whole block.
             incomplete, kept = block[gappy], len(block) - len(rows)
             block[np.flatnonzero(gappy[:kept])] = block[kept:][~gappy[kept:]]
-            return Moments.of_block(block[:kept]), Moments.of_block(incomplete), rows
+            empty = rows[np.isnan(incomplete).all(axis=1)]
+            return Moments.of_block(block[:kept]), Moments.of_block(incomplete), rows, empty
 
         complete = partial = Moments.of_block(np.empty((0, values.p)))
-        incomplete = []
-        for whole, gappy, rows in values.map(look):
+        incomplete, empty = [], []
+        for whole, gappy, rows, without_values in values.map(look):
             complete, partial = complete.merge(whole), partial.merge(gappy) if gappy else partial
             incomplete.append(rows)
+            empty.append(without_values)
         observed = complete.merge(partial)
-        return Survey(complete, observed, np.concatenate(incomplete), values.n - observed.count)
+        return Survey(complete, observed, np.concatenate(incomplete), np.concatenate(empty), values.n - observed.count)
 
 
-def surveyed(dataset: Dataset, selection: Selection) -> tuple[Selection, Survey]:
-    """Without the columns that hold no value at all."""
+def surveyed(dataset: Dataset, selection: Selection, policy: str) -> tuple[Selection, Survey]:
+    """Without the columns and the samples that hold no value at all, which nothing could fill."""
     survey = Survey.of(selection.values)
-    if not len(empty := np.flatnonzero(survey.observed.count == 0)):
-        return selection, survey
-    require_size(selection := selection.without_columns(dataset, empty, "empty"))
-    return selection, Survey.of(selection.values)
+    columns = np.flatnonzero(survey.observed.count == 0)
+    rows = survey.empty_rows[:0] if policy == "error" else survey.empty_rows
+    if len(rows):
+        names = selection.sample_names(dataset, rows[:MOST_NAMED])
+        finding = warning("dropped_samples", names=names, count=len(rows), total=selection.values.n, variables=None)
+        selection = selection.without_rows(dataset, rows, "incomplete").noting(finding)
+    require_size(selection := selection.without_columns(dataset, columns, "empty"))
+    return selection, Survey.of(selection.values) if len(rows) or len(columns) else survey
 
 
 def handle_missing(
@@ -91,7 +98,7 @@ def handle_missing(
         moments = survey.observed.select(np.flatnonzero(survey.gaps == 0))
         return selection.without_columns(dataset, columns, "incomplete").noting(finding), moments
     if policy in ("impute", "half_minimum"):
-        selection = _without_empty_rows(dataset, selection).with_gaps_marked()
+        selection = selection.with_gaps_marked()
         values = {"count": len(selection.filled), "total": n * p, "names": worst, "gappy": len(columns)}
         stated = policy == "half_minimum" and dataset.limits_ignored
         selection = selection.noting(warning("filled_cells", how=policy, non_detects=stated, **values))
@@ -129,11 +136,6 @@ def require_size(selection: Selection, samples: int = 3) -> None:
     raise UserError(
         paragraph([problem, cause if lost else _("Add more, or see how it is read with `pcacore inspect`.")])
     )
-
-
-def _without_empty_rows(dataset: Dataset, selection: Selection) -> Selection:
-    found = selection.values.map(lambda block, span: span.start + np.flatnonzero(np.isnan(block).all(axis=1)))
-    return selection.without_rows(dataset, np.concatenate(list(found)), "empty")
 
 
 def _half_minimum(dataset: Dataset, selection: Selection, survey: Survey, folder: Path | None) -> Selection:

@@ -70,7 +70,7 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
 
 def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
     require_size(selection)
-    selection, survey = surveyed(dataset, selection)
+    selection, survey = surveyed(dataset, selection, settings.missing)
     surveyed_names = selection.variable_names(dataset)
     selection, moments = handle_missing(dataset, selection, survey, settings.missing, folder)
     require_size(selection)

@@ -25,6 +25,7 @@ class Selection:
     set_aside: list[SetAside] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     filled: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=int))  # the dataset's cells that were gaps
+    dropped_counts: dict[str, int] = field(default_factory=dict)  # rows of the file, by class in the account
 
     @classmethod
     def whole(cls, dataset: Dataset) -> Self:
@@ -54,6 +55,7 @@ class Selection:
             values=self.values.with_rows(np.delete(np.arange(self.values.n), rows)),
             dropped_rows=np.union1d(self.dropped_rows, self.in_dataset(rows)),
             set_aside=[*self.set_aside, aside],
+            dropped_counts=self.dropped_counts | {code: self.dropped_counts.get(code, 0) + len(rows)},
         )
 
     def without_columns(self, dataset: Dataset, columns: Ints, code: str) -> Self:

@@ -21,6 +21,25 @@ def _names(v: Values) -> str:
     return listing(v.names, getattr(v, "count", None))
 
 
+def _dropped_samples(v: Values) -> str:
+    if v.variables is None:
+        return n_(
+            "{n} of {total:,} samples has no values and was dropped: {names}.",
+            "{n} of {total:,} samples have no values and were dropped: {names}.",
+            v.count,
+            total=v.total,
+            names=_names(v),
+        )
+    return n_(
+        "{n} of {total:,} samples lacks values of {variables} and was dropped: {names}.",
+        "{n} of {total:,} samples lack values of {variables} and were dropped: {names}.",
+        v.count,
+        total=v.total,
+        variables=listing(v.variables, v.gappy, most=4),
+        names=_names(v),
+    )
+
+
 def _not_at_random(v: Values) -> str:
     cause = {
         "below_limit": _("Values of {names} are below a detection limit.", names=_names(v)),
@@ -142,14 +161,7 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
     "repeated_samples": lambda v: _(
         "Some sample names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
     ),
-    "dropped_samples": lambda v: n_(
-        "{n} of {total:,} samples lacks values of {variables} and was dropped: {names}.",
-        "{n} of {total:,} samples lack values of {variables} and were dropped: {names}.",
-        v.count,
-        total=v.total,
-        variables=listing(v.variables, v.gappy, most=4),
-        names=_names(v),
-    ),
+    "dropped_samples": _dropped_samples,
     "dropped_variables": lambda v: n_(
         "{n} of {total:,} variables has missing values and was dropped: {names}.",
         "{n} of {total:,} variables have missing values and were dropped: {names}.",

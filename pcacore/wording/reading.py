@@ -98,6 +98,19 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
         )
 
 
+def row_class(name: str) -> str:
+    """A class of the account of rows."""
+    return {
+        "analysed": _("Analysed"),
+        "header": _("Headings and units"),
+        "blank": _("Blank"),
+        "set_aside": _("Set aside: titles, notes, summaries, or outside the range"),
+        "excluded": _("Excluded in the settings"),
+        "incomplete": _("Dropped for missing values"),
+        "total": _("In the input"),
+    }[name]
+
+
 def non_detects(count: int, policy: str) -> str:
     become = {"missing": _("missing"), "half": _("half the limit"), "zero": _("zero")}[policy]
     return _("Values below a detection limit ({count:,}) count as {policy}.", count=count, policy=become)

@@ -72,7 +72,7 @@ def sheet_of_frame(frame: "pd.DataFrame") -> Sheet:
     titled = sum(name.startswith("Unnamed: ") for name in names) > max(1, len(names) / 2)
     shown = ["" if titled and name.startswith("Unnamed: ") else name for name in names]
     sheet = sheet_of_columns(shown, batches(), "DataFrame", has_row_names=named, first_number=0)
-    return replace(sheet, header_row=None) if titled else sheet
+    return replace(sheet, header_row=None, is_typed=False) if titled else sheet
 
 
 def sheet_of_polars(frame: pl.DataFrame) -> Sheet:

@@ -58,4 +58,4 @@ def _sheet(name: str, matrix: Any, lists: dict[str, list[str]]) -> Sheet:
     texts = {index: pl.Series(lists[key]) for index, key in enumerate(down)}
     header = [*down, *(lists[across] if across else (f"V{index + 1}" for index in range(p)))]
     cells = Cells.of_columns(stored, texts, header if down or across else None)
-    return Sheet(cells, {"format": "MATLAB"}, name, header_row=int(bool(down or across)))
+    return Sheet(cells, {"format": "MATLAB"}, name, header_row=int(bool(down or across)), is_typed=True)

@@ -28,6 +28,7 @@ def blocks(context: Context) -> Iterator[Block]:
     results = context.results
     yield Text(_("Check here that the table was read as you meant: everything else rests on it."), "guide")
     yield from _reading(results)
+    yield _account(results)
     yield from _set_aside(results)
     yield from context.notes("filled_cells", "few_samples")
     if results.lead.samples:
@@ -68,6 +69,19 @@ def _reading(results: Results) -> Iterator[Block]:
         )
     )
     yield Text(reading.as_settings(dataset.parts[0].reading), "code")
+
+
+def _account(results: Results) -> Table:
+    counts = results.rows
+    shown = [*(name for name in counts if counts[name] and name != "total"), "total"]
+    turned = results.dataset.parts[0].reading["samples_in"] == "columns"
+    columns = [
+        Column(_("What became of them"), list(map(reading.row_class, shown)), numeric=False),
+        Column(
+            _("Columns of the input") if turned else _("Rows of the input"), [f"{counts[name]:,}" for name in shown]
+        ),
+    ]
+    return Table(_("Every column accounted for") if turned else _("Every row accounted for"), columns)
 
 
 def _set_aside(results: Results) -> Iterator[Block]:

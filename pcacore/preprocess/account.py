@@ -1,0 +1,26 @@
+"""The account of rows: each row of the input ends in exactly one class."""
+
+from dataclasses import asdict
+
+from pcacore.dataset import Dataset
+from pcacore.errors import VerificationError
+from pcacore.i18n import _
+from pcacore.preprocess.selection import Selection
+
+CLASSES = ("analysed", "header", "blank", "set_aside", "not_selected", "excluded", "incomplete", "averaged")
+
+
+def account_of_rows(dataset: Dataset, selection: Selection) -> dict[str, int]:
+    """The total, then each class. Every count is taken where it arises, and none as the remainder."""
+    counts = asdict(dataset.rows) | selection.dropped_counts | {"analysed": selection.values.n}
+    account = {name: counts.get(name, 0) for name in CLASSES}
+    if sum(account.values()) != dataset.rows.total:
+        raise VerificationError(
+            _(
+                "The input has {total:,} rows, but {found:,} are accounted for, so nothing is published. "
+                "This is a fault of pcacore's. Saving the table again as plain CSV may avoid it.",
+                total=dataset.rows.total,
+                found=sum(account.values()),
+            )
+        )
+    return {"total": dataset.rows.total} | account
