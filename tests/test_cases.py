@@ -1,11 +1,46 @@
 """Small files of kinds that are easy to misread, each with its right reading."""
 
 import pytest
-from helpers import ROOT, fit
+from helpers import ROOT, fit, found
 
 from pcacore import UserError
 
 CASES = ROOT / "tests/cases"
+
+
+def reading(results):
+    """Samples, variables and the first autoscaled eigenvalue."""
+    (model,) = (one.model for one in results.outcome.fits if one.model.scaling == "autoscale")
+    return results.n, len(results.variables), round(model.eigenvalues[0], 6)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "groups"),
+    [
+        ("group_called_N.csv", (90, 5, 2.728408), ["smoker"]),
+        ("group_called_Average.csv", (60, 5, 2.596621), ["grade"]),
+        ("group_called_ND.csv", (60, 5, 2.596621), ["diet"]),
+        ("features_f1_f12.csv", (1000, 12, 5.427059), []),
+        ("trait_called_SN.csv", (12, 4, 2.629514), []),
+        ("years_descending.csv", (14, 3, 2.486061), []),
+        ("line_break_heading.xlsx", (22, 3, 2.402891), []),
+    ],
+)
+def test_read_unaided(name, expected, groups):
+    results = fit(CASES / name)
+    assert (reading(results), list(results.groups)) == (expected, groups)
+    assert not found(results, "reading_in_doubt") and "\n" not in "".join(results.variables)
+
+
+def test_subtotals_among_sample_columns():
+    results = fit(CASES / "subtotals_among_sample_columns.csv", read={"samples_in": "columns"})
+    assert reading(results) == (12, 6, 2.347089)
+    assert [results.rows[name] for name in ("total", "header", "set_aside")] == [16, 1, 3]
+
+
+def test_parts_in_different_units():
+    with pytest.raises(UserError, match="xa is given in “ug/L” here, but in “mg/L” in units_part1.csv"):
+        fit([CASES / "units_part1.csv", CASES / "units_part2.csv"])
 
 
 @pytest.mark.parametrize(("name", "line"), [("unclosed_quote.csv", 41), ("ditto_marks.csv", 12)])

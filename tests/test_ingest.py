@@ -510,9 +510,10 @@ def test_every_row_is_in_one_class(save, long_table):
 
 
 def test_a_row_that_goes_missing_stops_the_run(save, monkeypatch):
-    def add_all_but_the_first(body, block, wanted, add=Body._add):
-        return add(body, Block(block.numbers[1:], [label[1:] for label in block.labels], block.lines[1:]), wanted)
+    def all_but_the_first(*arguments, read=Body._read):
+        block = read(*arguments)
+        return Block(block.numbers[1:], [label[1:] for label in block.labels], block.lines[1:])
 
-    monkeypatch.setattr(Body, "_add", add_all_but_the_first)
+    monkeypatch.setattr(Body, "_read", all_but_the_first)
     with pytest.raises(VerificationError, match="13 rows, but 12 are accounted for"):
         fit(save(CSV))

@@ -34,9 +34,9 @@ def check(results, entry):
         entry["n_variables"],
     )
     assert np.isnan(dataset.values.read()).sum() == entry["n_missing"]
-    assert dataset.id_column == entry["id_column"]
+    assert dataset.id_column == (entry["id_column"] and entry["id_column"].replace("\n", " "))
     if entry["names_in_file"]:
-        assert dataset.variables[:5] == entry["variables"]
+        assert dataset.variables[:5] == [name.replace("\n", " ") for name in entry["variables"]]
     (model,) = (one.model for one in results.outcome.fits if one.model.scaling == "autoscale")
     assert model.eigenvalues[:3] == pytest.approx(entry["eigenvalues_autoscale"], abs=1e-6)
 

@@ -1,5 +1,6 @@
 """Collects the samples of a table whose columns are known, piece by piece."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from pathlib import Path
@@ -40,10 +41,8 @@ class Body:
     settings: Read
     needs_limits: bool  # to halve, because nothing later will fill in a non-detect
     values: MatrixWriter
-    sums: Floats
     below_limit: Ints
     supplementary: list[Floats] = field(default_factory=list)
-    labels: list[list[pl.Series]] = field(default_factory=list)
     notes: list[SetAside] = field(default_factory=list)
     counts: RowCounts = field(default_factory=RowCounts)
     limits_ignored: bool = False
@@ -55,12 +54,11 @@ class Body:
             settings.read,
             needs_limits,
             MatrixWriter(folder, "values", variables),
-            np.zeros(variables),
             np.zeros(variables, int),
         )
 
-    def add_table(self, table: Table, wanted: Wanted) -> Ints:
-        """Returns the line of each sample in its file."""
+    def add_table(self, table: Table, wanted: Wanted) -> tuple[Ints, list[pl.Series]]:
+        """Returns the line of each sample in its file, and the columns of text."""
         decimal, columns = table.reading["decimal"], table.layout.grid.columns
         codes = missing_codes(self.settings.missing, decimal)
         numeric, labels = columns[wanted.numeric], columns[wanted.labels].tolist()
@@ -73,38 +71,46 @@ class Body:
                 return block
             return Grid.of(piece.quick_cells(numeric, decimal), decimal, self.settings.missing)
 
-        head, lines, offset = table.layout.body, [], 0
-        self.counts += table.counts
-        for part, following in pairwise(chain([head], ordered_map(parse, table.rest), [None])):
-            assert part is not None
-            height = (
-                table.sheet.cells.height if part is head else len(part.lines if isinstance(part, Block) else part.rows)
-            )
-            if part is not head:
-                self.counts += RowCounts(total=height)
-            if part is not head and isinstance(part, Grid):
-                if not self.settings.range:
-                    _refuse_surplus(part, len(columns), offset)
-                part = part.crop(slice(table.last_line and max(0, table.last_line - offset)), columns)
-                inside = len(part.rows)
-                part = part if table.sheet.is_typed else part.without_empty_rows()
-                self.counts += RowCounts(blank=inside - len(part.rows), set_aside=height - inside)
-            if isinstance(part, Grid):
-                part = self._read(part, table, wanted, offset, ends_file=following is None)
-            lines.append(self._add(part, wanted) + offset)
-            offset += height
-        return np.concatenate(lines)
+        lines, texts = [], []
 
-    def _add(self, block: Block, wanted: Wanted) -> Ints:
-        values = block.numbers[:, : wanted.variables]
-        self.values.append(values)
-        sums = np.ones(len(values)) @ values
-        gappy = np.flatnonzero(np.isnan(sums))
-        sums[gappy] = np.nansum(values[:, gappy], axis=0)
-        self.sums += sums
-        self.supplementary.append(block.numbers[:, wanted.variables :].copy())
-        self.labels.append(block.labels)
-        return block.lines.astype(np.uint32)
+        def add(block: Block, offset: int) -> None:
+            self.values.append(block.numbers[:, : wanted.variables])
+            self.supplementary.append(block.numbers[:, wanted.variables :].copy())
+            lines.append(block.lines.astype(np.uint32) + offset)
+            texts.append(block.labels)
+
+        self.counts += table.counts
+        add(self._read(table.layout.body, table, wanted, 0, table.rest is None), 0)
+        offset = table.sheet.cells.height
+        for part, following in pairwise(chain(ordered_map(parse, self._within_range(table)), [None])):
+            assert part is not None
+            height = len(part.lines if isinstance(part, Block) else part.rows)
+            self.counts += RowCounts(total=height)
+            if isinstance(part, Grid):
+                part = self._read(self._cropped(part, table, offset), table, wanted, offset, following is None)
+            add(part, offset)
+            offset += height
+        return np.concatenate(lines), [pl.concat(pieces) for pieces in zip(*texts, strict=True)]
+
+    def _within_range(self, table: Table) -> Iterator[Piece]:
+        """The pieces beyond `read.range` are only counted."""
+        offset = table.sheet.cells.height
+        for piece in table.rest or ():
+            # A piece may have fewer rows than lines, so one more is read than seems needed.
+            if table.last_line and offset >= table.last_line + piece.height:
+                self.counts += RowCounts(total=piece.height, set_aside=piece.height)
+            else:
+                yield piece
+            offset += piece.height
+
+    def _cropped(self, grid: Grid, table: Table, offset: int) -> Grid:
+        columns = table.layout.grid.columns
+        if not self.settings.range:
+            _refuse_surplus(grid, len(columns), offset)
+        inside = grid.crop(slice(table.last_line and max(0, table.last_line - offset)), columns)
+        filled = inside if table.sheet.is_typed else inside.without_empty_rows()
+        self.counts += RowCounts(blank=len(inside.rows) - len(filled.rows), set_aside=len(grid.rows) - len(inside.rows))
+        return filled
 
     def _read(self, grid: Grid, table: Table, wanted: Wanted, offset: int, ends_file: bool) -> Block:
         """The careful reading: every cell is a number, a known gap, or an error that says where it stands."""
@@ -126,7 +132,7 @@ class Body:
             )
             return UserError(paragraph([place, problem]))
 
-        if len(where := np.argwhere(cells.wordy | (cells.kinds == Kind.FLAWED))):
+        if len(where := np.argwhere(cells.kinds >= Kind.ABOVE_LIMIT)):
             token = cells.row(int(where[0, 0]))[where[0, 1]][:60]
             problem = _(
                 "That is not a number. Correct it, add `{missing}` if it means a missing value, "

@@ -71,11 +71,10 @@ class Cells:
         return cls(pl.concat([series.rename("") for series in pool]), slots, stored)
 
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
-        has_text = np.asarray(self.slots.any(axis=0))
-        if has_text[numeric].any() or not has_text[labels].all():
+        if np.asarray(self.slots.any(axis=0))[numeric].any():
             return None
-        texts = [self.text.gather(self.slots[:, index]).str.strip_chars().fill_null("") for index in labels]
-        return Block(self.stored.take(numeric, axis=1), texts, np.arange(len(self.slots)))
+        texts = [as_labels(self.text.gather(self.slots[:, index]), self.stored[:, index]) for index in labels]
+        return Block(self.stored.take(numeric, axis=1), texts, np.arange(self.height))
 
     def quick_cells(self, numeric: Ints | None, decimal: str) -> "Cells":
         return self
@@ -98,6 +97,14 @@ class Sheet:
 def spelt(numbers: pl.Series) -> pl.Series:
     """Stored numbers, where they serve as names."""
     return numbers.cast(pl.String).str.strip_suffix(".0")
+
+
+def as_labels(written: pl.Series, stored: Floats) -> pl.Series:
+    """Cells as they read to a person: on one line, and "" where empty."""
+    written = written.str.strip_chars().str.replace_all(r"\s*[\r\n]\s*", " ")
+    if written.has_nulls():
+        written = written.fill_null(spelt(pl.Series(stored, nan_to_null=True))).fill_null("")
+    return written
 
 
 def sheet_of_columns(

@@ -1,38 +1,47 @@
 """Gives every column its role: first as the settings say, then by the rules."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
+from pcacore.arrays import Floats
 from pcacore.dataset import address, column_letters, locate
 from pcacore.errors import UserError
 from pcacore.findings import SetAside, doubt
 from pcacore.i18n import _, listing
 from pcacore.ingest import derived, vocabulary
-from pcacore.ingest.grid import Grid
+from pcacore.ingest.grid import Grid, Kind
 from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.questions import Question, Remedy, reading
-from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about, judge
-from pcacore.ingest.summaries import is_summary_name
+from pcacore.ingest.revision import Evidence
+from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about
+from pcacore.ingest.summaries import at_edges, summary_names
 from pcacore.ingest.table import Table
 from pcacore.settings import Columns, Span
 
 # In a wider table, only the columns near either edge are examined one by one.
 EDGE = 150
+MOST_WATCHED = 20  # of the columns that the head leaves empty
+# So many different texts are names or remarks, whatever follows them.
+CONVINCING_ROWS = 200
 
 
 class Assignment:
     """The roles of one table's columns, as they are being worked out."""
 
-    def __init__(self, table: Table, names: list[str], body: Grid) -> None:
+    def __init__(self, table: Table, names: list[str], body: Grid, evidence: Evidence, is_whole: bool) -> None:
         self.table, self.names, self.headings = table, names, table.layout.names
+        self.evidence, self.is_whole = evidence, is_whole
         used = body.filled.any(axis=0)
         lead = np.flatnonzero(used)[:3]
-        summaries = np.any([is_summary_name(body.column(int(index))) for index in lead], axis=0)
-        self.body = body if np.all(summaries) else body.crop(~summaries)
-        self.is_text = self.body.wordy.any(axis=0) & ~self.body.mostly_numeric
+        # A row of means or deviations would hide that a column counts, or is a total.
+        named = {row for index in lead for row in summary_names(body.column(int(index)))}
+        edges = at_edges(list(named), len(body.rows))
+        self.body = body.crop(np.delete(np.arange(len(body.rows)), edges)) if len(edges) < len(body.rows) / 2 else body
+        self.is_text = (self.body.kinds >= Kind.ABOVE_LIMIT).any(axis=0) & ~self.body.mostly_numeric
         self.first = int(lead[0])
         self.free = used | np.array([bool(heading) for heading in self.headings])
         self.roles = Roles()
@@ -42,6 +51,7 @@ class Assignment:
         roles = self.roles
         listed = self._follow(settings, model_variables)
         if not listed:
+            self._watch_unused()
             self._set_aside_margins()
         self._apply_rules(settings, listed)
         if listed:
@@ -54,6 +64,10 @@ class Assignment:
             unnamed = [self.names[index] for index in roles.variables if not self.headings[index]]
             if unnamed and self.table.layout.header is not None:
                 roles.findings.append(doubt("no_heading", names=unnamed))
+        others = {*roles.variables, *roles.supplementary, *roles.groups, *self.aside["ignored"]}
+        roles.naming = [
+            index for index in dict.fromkeys([roles.id, self.first]) if index is not None and index not in others
+        ]
         roles.set_aside[:0] = [
             SetAside("column", [self.names[index] for index in indices], code)
             for code, indices in self.aside.items()
@@ -94,6 +108,12 @@ class Assignment:
             (roles.id,) = self._claim([self.first], "columns.id")
         return wanted is not None
 
+    def _watch_unused(self) -> None:
+        """A column with no heading and nothing in the head of the table may still hold something further down."""
+        unused = ~self.body.filled.any(axis=0) & (np.array(self.headings) == "")
+        for index in map(int, np.flatnonzero(unused)[: 0 if self.table.rest is None else MOST_WATCHED]):
+            self.free[index] = self._watched(index).verdict != "empty"
+
     def _set_aside_margins(self) -> None:
         """Beyond an empty column may stand a short legend, or a second table."""
         filled = self.body.filled
@@ -102,8 +122,12 @@ class Assignment:
         main = max(blocks, key=lambda block: filled[:, block].sum())
         for block in (block for block in blocks if block is not main):
             headings = {self.headings[index] for index in block} - {""}
-            if filled[:, block].any(axis=1).mean() < 0.5:
-                self._set_aside([int(index) for index in block if self.free[index]], "margin")
+            rows = np.flatnonzero(filled[:, block].any(axis=1))
+            # A measurement with many gaps has its values scattered down the table.
+            is_short = not len(rows) or np.ptp(rows) + 1 < len(filled) / 2
+            free = [int(index) for index in block if self.free[index]]
+            if is_short and all(self._watched(index).share_filled < 0.5 for index in free):
+                self._set_aside(free, "margin")
             elif (
                 len(block) > 1
                 and len(main) > 1
@@ -128,22 +152,27 @@ class Assignment:
         free = np.flatnonzero(self.free)
         near_edge = (np.arange(len(free)) < EDGE) | (np.arange(len(free)) >= len(free) - EDGE)
         columns = {int(index): self._column(int(index)) for index in free[near_edge | self.is_text[free]]}
-        verdicts = {
-            index: code
-            for index, column in columns.items()
-            if (code := judge(column, self.is_text[index]) if len(column.texts) else None)
-        }
+        verdicts = {index: column.verdict for index, column in columns.items() if column.verdict}
+        # An empty column is a variable with gaps, unless the rest of the file may yet show it to be text.
+        empty = [index for index, code in verdicts.items() if code == "empty"]
+        for index in empty if self.is_whole or len(empty) > MOST_WATCHED else ():
+            del verdicts[index]
+        for index, code in verdicts.items():
+            column = columns[index]
+            plainly_text = column.is_text and column.distinct and len(column.texts) >= CONVINCING_ROWS
+            if not plainly_text and not (listed and code not in ("group", "class_code")):
+                self._watched(index)
         measured = [index for index in free if index not in verdicts]
         for index in [index for index, code in verdicts.items() if code == "year" and columns[index].distinct]:
             # Amid the measurements, a year may well be meant as one: a trend.
             if not listed and measured and measured[0] < index < measured[-1]:
                 self.roles.findings.append(doubt("year", name=self.names[index]))
                 del verdicts[index]
-        for index, code in verdicts.items() if not listed else ():
-            self.roles.findings += doubts_about(columns[index], code, self.is_text[index])
+        for index in verdicts if not listed else ():
+            self.roles.findings += doubts_about(columns[index])
         if self.roles.id is None and (chosen := choose_id(columns, verdicts)) is not None:
             (self.roles.id,) = self._claim([chosen], "columns.id")
-            if not self.is_text[chosen]:
+            if not columns[chosen].is_text:
                 self.aside["as_names"].append(chosen)
             del verdicts[chosen]
         for index, code in verdicts.items():
@@ -153,7 +182,13 @@ class Assignment:
             elif not listed:
                 self._set_aside([index], "text" if code == "group" else code)
 
+    def _watched(self, index: int) -> Column:
+        """The column, of which a guess is made that the whole table must bear out."""
+        return self.roles.guesses.setdefault(index, self._column(index))
+
     def _column(self, index: int) -> Column:
+        if index in self.evidence.columns:
+            return self.evidence.columns[index]
         sheet, name = self.table.sheet, self.headings[index]
         own, values = sheet.value_labels.get(name, {}), self.body.numbers[:, index]
         # The items of a rating scale carry labels too: the same ones, or on most of the file's variables.
@@ -178,26 +213,47 @@ class Assignment:
         if len(free) > derived.MOST_COLUMNS or not np.isnan(spectral_axis([self.names[i] for i in free])).all():
             return
         numbers = np.where(np.isfinite(self.body.numbers), self.body.numbers, np.nan)
-        if saved := self.aside["saved_score"]:
-            self._set_aside(
-                [int(i) for i in free if derived.is_combination(numbers[:, i], numbers[:, saved])], "composite"
-            )
-            free = np.flatnonzero(self.free)
-        names = [self.names[index] for index in free]
-        named = np.array([vocabulary.says(name, vocabulary.TOTAL) for name in names], dtype=bool)
-        found = derived.find_derived(numbers[:, free], named)
-        for item in sorted(found, key=lambda item: item.column):
-            self.free[free[item.column]] = False
-            source = {"first": names[item.first], "last": names[item.last]}
-            self.roles.set_aside.append(SetAside("column", [names[item.column]], item.how, source))
-        if len(totals := [names[item.column] for item in found if item.how == "sum"]) > 1:
+        self._set_aside_scores(numbers)
+        found = derived.find_derived(numbers, self.names, np.flatnonzero(self.free), self.evidence.refuted)
+        for formula in sorted(found, key=lambda formula: formula.column):
+            self._set_aside_if(formula)
+        if len(totals := [self.names[formula.column] for formula in found if formula.how == "sum"]) > 1:
             self.roles.findings.append(doubt("several_totals", names=totals))
-        for index in map(int, free[named & self.free[free]]):
-            others = np.flatnonzero(self.free & (np.arange(len(self.free)) != index))
-            if derived.is_sum_of_some(numbers[:, index], numbers[:, others]):
-                self._set_aside([index], "sum_of_some")
-            elif vocabulary.says(self.names[index], vocabulary.BARE_TOTAL):
+        for index in self._free_and_called(vocabulary.DERIVED["sum"], vocabulary.DERIVED["mean"]):
+            others = np.setdiff1d(np.flatnonzero(self.free), index)
+            proven = self._set_aside_if(derived.sum_of_some(numbers, index, others, self.names[index]))
+            if not proven and vocabulary.says(self.names[index], vocabulary.BARE_TOTAL):
                 self.roles.findings.append(doubt("unproven_total", name=self.names[index]))
+
+    def _set_aside_scores(self, numbers: Floats) -> None:
+        """A PC1 that the other columns give, and whatever follows the saved scores and is computed from them."""
+        called, saved = self._free_and_called(vocabulary.SAVED_SCORE), list(self.aside["saved_score"])
+        others = np.setdiff1d(np.flatnonzero(self.free), called)
+        for index in called if len(called) <= len(others) else ():
+            if self._set_aside_if(derived.combination(numbers, index, others, "saved_score")):
+                saved.append(index)
+        for index in map(int, np.flatnonzero(self.free)):
+            if saved and index > max(saved):
+                self._set_aside_if(derived.combination(numbers, index, np.array(saved), "composite"))
+        for index in called if len(called) <= len(others) else ():
+            if self.free[index] and self._column(index).centred:
+                self.roles.findings.append(doubt("unproven_score", name=self.names[index]))
+
+    def _free_and_called(self, *patterns: re.Pattern[str]) -> list[int]:
+        return [int(i) for i in np.flatnonzero(self.free) if any(map(self._column(int(i)).named, patterns))]
+
+    def _set_aside_if(self, formula: derived.Derivation | None) -> bool:
+        if formula is None or formula.column in self.evidence.refuted:
+            return False
+        self._watched(formula.column)
+        self.free[formula.column] = False
+        self.roles.derivations.append(formula)
+        if formula.how in (*derived.OPERATIONS, "z_score"):
+            source = {"first": self.names[formula.sources[0]], "last": self.names[formula.sources[-1]]}
+            self.roles.set_aside.append(SetAside("column", [self.names[formula.column]], formula.how, source))
+        else:
+            self.aside[formula.how].append(formula.column)
+        return True
 
     def _refuse_companions(self) -> None:
         """Each quantity given twice, as a value and its error or as a count and its rate: only the user can choose."""

@@ -11,7 +11,7 @@ from pcacore.dataset import address
 from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest import vocabulary
-from pcacore.ingest.cells import Cells, spelt
+from pcacore.ingest.cells import Cells, as_labels
 
 _NARROW = dict(zip("０１２３４５６７８９．。，％＋－−＜／ｅＥ’", "0123456789..,%+--</eE'", strict=True))
 _SPACE = r"[ \u00a0\u2009\u202f']"
@@ -24,8 +24,9 @@ class Kind:
     NUMBER = 1
     MISSING = 2
     BELOW_LIMIT = 3  # the cell's number is the limit, or NaN when none is given
-    FLAWED = 4  # meant as a number, but not usable as one
-    TEXT = 5
+    ABOVE_LIMIT = 4
+    FLAWED = 5  # meant as a number, but not usable as one
+    TEXT = 6
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,7 @@ class Grid:
 
     @property
     def numeric(self) -> Bools:
-        return (
-            np.equal(self.kinds, Kind.NUMBER)
-            | np.equal(self.kinds, Kind.BELOW_LIMIT)
-            | np.equal(self.kinds, Kind.FLAWED)
-        )
+        return self.filled & np.not_equal(self.kinds, Kind.MISSING) & ~self.wordy
 
     @property
     def wordy(self) -> Bools:
@@ -68,9 +65,11 @@ class Grid:
 
     @property
     def mostly_numeric(self) -> Bools:
-        """For each column."""
-        numbers = self.numeric.sum(axis=0)
-        return np.asarray((numbers > 0) & (numbers >= self.wordy.sum(axis=0)))
+        """For each column. Without one plain number, "ND" beside "HFD" or "<50" beside ">50" are labels."""
+        numbers, words = self.numeric.sum(axis=0), self.wordy.sum(axis=0)
+        has_plain = ((self.kinds == Kind.NUMBER) | (self.kinds == Kind.FLAWED)).any(axis=0)
+        labels = ~has_plain & ((words > 0) | (self.kinds == Kind.ABOVE_LIMIT).any(axis=0))
+        return np.asarray((numbers > 0) & (numbers >= words) & ~labels)
 
     @property
     def first_filled(self) -> int:
@@ -97,11 +96,7 @@ class Grid:
 
     def strings(self, rows: int | slice | Ints, columns: int | slice | Ints) -> pl.Series:
         """One row, one column or paired positions, as they read to a person; an empty cell is ""."""
-        written, numbers = self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns]
-        if written.has_nulls():
-            stored = spelt(pl.Series(numbers, nan_to_null=True))
-            written = written.fill_null(stored).fill_null("")
-        return written
+        return as_labels(self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns])
 
     def row(self, index: int) -> list[str]:
         return self.strings(index, slice(None)).to_list()
@@ -169,11 +164,15 @@ def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Float
     limit = _number(tidy.str.extract(r"^[<≤]=?\s*(.+)$"), decimal)
     gap = token.is_in([*vocabulary.MISSING, *(word.lower().replace(" ", "") for word in missing)])
     below = limit.is_not_null() | token.str.contains(vocabulary.BELOW_LIMIT)
-    cases = [
-        case.to_numpy() for case in (gap, below, value.is_not_null(), token.str.contains(vocabulary.FLAWED_NUMBER))
-    ]
-    kinds[left] = np.select(cases, [Kind.MISSING, Kind.BELOW_LIMIT, Kind.NUMBER, Kind.FLAWED], Kind.TEXT)
-    numbers[left] = np.where(cases[0], np.nan, value.fill_null(limit).to_numpy())
+    cases = {
+        Kind.MISSING: gap,
+        Kind.BELOW_LIMIT: below,
+        Kind.NUMBER: value.is_not_null(),
+        Kind.ABOVE_LIMIT: token.str.contains(vocabulary.ABOVE_LIMIT),
+        Kind.FLAWED: token.str.contains(vocabulary.FLAWED_NUMBER),
+    }
+    kinds[left] = np.select([case.to_numpy() for case in cases.values()], list(cases), Kind.TEXT)
+    numbers[left] = np.where(gap.to_numpy(), np.nan, value.fill_null(limit).to_numpy())
     return numbers, kinds
 
 

@@ -11,7 +11,8 @@ import polars as pl
 from pcacore.arrays import Floats
 from pcacore.findings import Finding, SetAside, doubt
 from pcacore.ingest import vocabulary as words
-from pcacore.ingest.grid import Grid
+from pcacore.ingest.derived import Derivation
+from pcacore.ingest.grid import Grid, Kind
 from pcacore.ingest.sequences import are_years, is_monotonic, is_whole
 
 MOST_GROUPS = 50
@@ -25,8 +26,12 @@ class Roles:
     variables: list[int] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
     supplementary: list[int] = field(default_factory=list)
+    naming: list[int] = field(default_factory=list)  # where a row may say that it is a total
     set_aside: list[SetAside] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    # What was inferred from the head of the table, and is yet to be checked on all of it.
+    guesses: dict[int, "Column"] = field(default_factory=dict)
+    derivations: list[Derivation] = field(default_factory=list)
 
 
 @dataclass
@@ -38,7 +43,23 @@ class Column:
     heading: str
     label: str  # what SPSS calls the variable
     is_first: bool
-    has_value_labels: bool
+    is_declared_group: bool
+
+    @cached_property
+    def is_text(self) -> bool:
+        cells = self.body.crop(columns=slice(self.index, self.index + 1))
+        return bool((cells.kinds >= Kind.ABOVE_LIMIT).any() and not cells.mostly_numeric[0])
+
+    @cached_property
+    def verdict(self) -> str | None:
+        """What the rules take it for; None for a measurement."""
+        if not self.is_text and not len(self.values):
+            return "empty"
+        return next((code for code, rule in (TEXT_RULES if self.is_text else NUMBER_RULES) if rule(self)), None)
+
+    @property
+    def share_filled(self) -> float:
+        return len(self.texts) / max(1, len(self.body.rows))
 
     @cached_property
     def values(self) -> Floats:
@@ -83,6 +104,13 @@ class Column:
         return bool(self.is_first and len(steps) >= 7 and np.mean(np.abs(steps) == 1) >= 0.7)
 
     @property
+    def labels_rows(self) -> bool:
+        """Whole numbers that tell the rows apart in order, or count them within blocks."""
+        steps = np.diff(self.values)
+        in_order = is_monotonic(self.values) or (self.is_first and self.levels == len(self.texts))
+        return self.whole and len(steps) > 0 and bool(in_order or np.mean((steps == 0) | (steps == 1)) >= 0.7)
+
+    @property
     def shuffled_count(self) -> bool:
         """The row numbers of a table that was sorted afterwards."""
         return self.is_first and len(self.values) >= 10 and bool((np.diff(np.sort(self.values)) == 1).all())
@@ -99,31 +127,28 @@ class Column:
 # The rules for columns of numbers, tried in order. A column that meets none is a measurement.
 NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
     ("year", lambda c: (c.named(words.YEAR) or c.named(words.TIME)) and are_years(c.values)),
+    ("year", lambda c: c.is_first and are_years(c.values) and c.counts and not c.named(words.IDENTIFIER)),
     ("date", lambda c: c.named(words.TIME) and c.values.min() > 30_000 and (c.whole or c.is_first)),
-    ("class_code", lambda c: (c.named(words.CLASS) or c.has_value_labels) and c.whole and c.repeats),
+    ("class_code", lambda c: (c.named(words.CLASS) or c.is_declared_group) and c.whole and c.repeats),
     ("rank", lambda c: c.named(words.RANK) and c.whole),
-    ("identifier", lambda c: c.padded or (c.named(words.IDENTIFIER) and (c.whole or (c.is_first and c.distinct)))),
+    ("identifier", lambda c: c.named(words.CERTAIN_IDENTIFIER) and (c.whole or (c.is_first and c.distinct))),
+    ("identifier", lambda c: c.padded or (c.named(words.IDENTIFIER) and c.labels_rows)),
     ("identifier", lambda c: c.is_first and c.named(words.CLASS) and c.whole),
     ("serial", lambda c: c.counts or c.shuffled_count),
     ("serial", lambda c: c.is_first and c.named(words.SERIAL) and c.whole and is_monotonic(c.values)),
-    ("saved_score", lambda c: c.named(words.SPSS_SCORE) or (c.named(words.SAVED_SCORE) and c.centred)),
+    ("saved_score", lambda c: c.named(words.SPSS_SCORE)),
 )
 
 # The rules for columns of text.
 TEXT_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
     ("date", lambda c: c.mostly(words.DATE)),
-    ("group", lambda c: c.repeats and len(c.texts) > len(c.body.rows) / 2),
+    ("group", lambda c: c.repeats and c.share_filled > 0.5),
     ("group", lambda c: 1 < c.levels < len(c.texts) and c.levels <= MOST_GROUPS and c.named(words.CLASS)),
     ("text", lambda c: True),
 )
 
 # Which kind of column best names the samples.
 NAMING_ORDER = ("text", "identifier", "serial", "year", "date")
-
-
-def judge(column: Column, is_text: bool) -> str | None:
-    rules = TEXT_RULES if is_text else NUMBER_RULES if len(column.values) else ()
-    return next((code for code, rule in rules if rule(column)), None)
 
 
 def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | None:
@@ -136,7 +161,7 @@ def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | Non
         for index, code in verdicts.items()
         if code in NAMING_ORDER
         and columns[index].distinct
-        and len(columns[index].texts) > len(columns[index].body.rows) / 2
+        and columns[index].share_filled > 0.5
         and not (verdicts[index] == "text" and holds_quantities(columns[index]))
     ]
     return min(fit, key=merit, default=None)
@@ -148,19 +173,16 @@ def holds_quantities(column: Column) -> bool:
         return False
     # A few round amounts, such as doses, are groups.
     measured = column.levels > 5 or bool(column.texts.str.contains(".", literal=True).all())
-    return len(column.values) > 0 or (measured and column.mostly(words.QUANTITY))
+    has_numbers = bool((column.body.kinds[:, column.index] == Kind.NUMBER).any())
+    return has_numbers or (measured and column.mostly(words.QUANTITY))
 
 
-def doubts_about(column: Column, verdict: str, is_text: bool) -> list[Finding]:
-    if is_text and verdict != "date" and holds_quantities(column):
-        return [
-            doubt(
-                "quantities",
-                name=column.heading,
-                example=column.body.column(column.index).filter(column.body.wordy[:, column.index])[0],
-            )
-        ]
-    # Ages or temperatures may go up by one as well.
-    if verdict == "serial" and column.heading and column.values.min() > 1 and not column.named(words.SERIAL):
+def doubts_about(column: Column) -> list[Finding]:
+    if column.is_text and column.verdict != "date" and holds_quantities(column):
+        example = column.body.column(column.index).filter(column.body.kinds[:, column.index] >= Kind.ABOVE_LIMIT)[0]
+        return [doubt("quantities", name=column.heading, example=example)]
+    # Ages or temperatures may count by ones as well.
+    unusual = column.verdict == "serial" and (column.values.min() > 1 or not column.is_first)
+    if unusual and column.heading and not column.named(words.SERIAL):
         return [doubt("counting", name=column.heading)]
     return []

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcacore.arrays import Floats
+from pcacore.arrays import Floats, ratio
 
 
 def is_monotonic(values: Floats) -> bool:
@@ -21,8 +21,15 @@ def are_years(values: Floats) -> bool:
 def rounding(values: Floats) -> Floats:
     """Half of the last digit that each column is written with."""
     values = np.nan_to_num(values)
-    half: Floats = 1e-12 * np.abs(values).max(axis=0, initial=0)
+    with np.errstate(over="ignore"):
+        is_float32 = (values.astype(np.float32) == values).all(axis=0)
+    half: Floats = np.where(is_float32, 1e-7, 1e-12) * np.abs(values).max(axis=0, initial=0)
     for decimals in range(8, -1, -1):
         exact = np.all(np.abs(np.round(values, decimals) - values) <= 1e-13 * np.abs(values), axis=0)
         half = np.where(exact, 0.5 * 10.0**-decimals, half)
     return half
+
+
+def chance_of_agreeing(tolerance: Floats, spread: Floats) -> Floats:
+    """For each column, how likely unrelated values would agree this closely, as a power of ten."""
+    return np.asarray(np.log10(np.clip(np.where(spread > 0, ratio(2 * tolerance, spread), 1), 1e-9, 1)))

@@ -1,158 +1,148 @@
-"""Rows that summarise other rows: totals, subtotals, means and other statistics."""
+"""Rows whose names say that they summarise others, and whose values agree: totals, means and other statistics."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Bools, Floats, Ints, ratio
+from pcacore.arrays import Bools, Floats, Ints
 from pcacore.ingest import vocabulary as words
-from pcacore.ingest.sequences import rounding
+from pcacore.ingest.sequences import chance_of_agreeing, rounding
+from pcacore.ingest.subtotals import find_unnamed
 from pcacore.matrix import Matrix
 
-_ANY = "|".join((words.SUM_ROW, words.MEAN_ROW, words.STATISTIC_ROW, words.LIMIT_ROW))
+# The proof takes every row, of as many columns as this allows.
 EVIDENCE_CELLS = 2_000_000
-MOST_COLUMNS = 500
-MOST_SEARCHED_ROWS = 1500
-# Without a name, a match must be this unlikely by chance, as a power of ten.
-UNLIKELY = -4
+MOST_COLUMNS, FEWEST_COLUMNS = 100, 4
 
 
-def is_summary_name(names: pl.Series, pattern: str = _ANY) -> Bools:
+def _sd(rows: Floats, ddof: int = 1) -> Floats:
+    return np.asarray(np.nanstd(rows, axis=0, ddof=ddof))
+
+
+def _count(rows: Floats) -> Floats:
+    return np.asarray((~np.isnan(rows)).sum(axis=0), dtype=np.float64)
+
+
+# The values that a row of each kind may state.
+STATISTICS: dict[str, Callable[[Floats], list[Floats]]] = {
+    "sum": lambda rows: [np.nansum(rows, axis=0)],
+    "mean": lambda rows: [np.nanmean(rows, axis=0)],
+    "whole": lambda rows: [np.nansum(rows, axis=0), np.nanmean(rows, axis=0)],
+    "sd": lambda rows: [_sd(rows), _sd(rows, 0)],
+    "se": lambda rows: [_sd(rows) / np.sqrt(_count(rows))],
+    "variance": lambda rows: [_sd(rows) ** 2, _sd(rows, 0) ** 2],
+    "cv": lambda rows: [unit * _sd(rows) / np.nanmean(rows, axis=0) for unit in (1, 100)],
+    "median": lambda rows: [np.nanmedian(rows, axis=0)],
+    "least": lambda rows: [np.nanmin(rows, axis=0)],
+    "most": lambda rows: [np.nanmax(rows, axis=0)],
+    "count": lambda rows: [_count(rows)],
+    "floor": lambda rows: [],
+    "ceiling": lambda rows: [],
+}
+# A sample is rarely called one of these, so it is worth a doubt. It may well be called SD or Max.
+DOUBTFUL = ("sum", "mean", "whole", "floor", "ceiling")
+
+
+def summary_names(names: pl.Series) -> dict[int, tuple[str, bool]]:
+    """By row: the kind of summary that its name speaks of, and whether that word is the whole name."""
     # Most names in a long table end in a digit, which no summary's does.
     maybe = np.flatnonzero(names.str.contains(r"\D$").to_numpy())
-    bare = names.gather(maybe).str.normalize("NFKC").str.replace_all(r"[\s.:-]|\(.*\)", "")
-    found = np.zeros(len(names), dtype=bool)
-    found[maybe] = bare.str.contains(f"(?i)^(?:{pattern})$").to_numpy()
+    bare = names.gather(maybe).str.normalize("NFKC").str.replace_all(r"(?:[\s._:-]|\(.*\))+", " ").str.strip_chars()
+    bare = bare.str.replace_all(r"(\p{Han}) ", "$1")
+    patterns = [(kind, False, pattern) for kind, pattern in words.PARTIAL_ROW.items()]
+    patterns += [(kind, True, pattern) for kind, pattern in words.SUMMARY_ROW.items()]
+    named = bare.str.contains("(?i)^(?:" + "|".join(pattern for *_kind, pattern in patterns) + ")$").to_numpy()
+    maybe, bare = maybe[named], bare.filter(named)
+    found: dict[int, tuple[str, bool]] = {}
+    for kind, whole, pattern in patterns if len(maybe) else ():
+        found |= dict.fromkeys(maybe[bare.str.contains(f"(?i)^(?:{pattern})$").to_numpy()].tolist(), (kind, whole))
     return found
 
 
-def find_summaries(values: Matrix, sums: Floats, labels: list[pl.Series]) -> tuple[Ints, Ints]:
+def at_edges(rows: list[int], height: int) -> Ints:
+    """Those that stand in an unbroken run from the first row or to the last."""
+    ordered, place = np.sort(np.array(rows, dtype=int)), np.arange(len(rows))
+    return np.extract((ordered == place) | (ordered == height - len(rows) + place), ordered)
+
+
+def find_summaries(values: Matrix, names: list[pl.Series], groups: list[pl.Series]) -> tuple[Ints, Ints]:
     """Rows that summarise the others, and rows that only sound as if they did."""
-    values, sums = values.with_columns(np.arange(min(values.p, MOST_COLUMNS))), sums[:MOST_COLUMNS]
-    named = np.flatnonzero(np.any([np.zeros(values.n, dtype=bool), *map(is_summary_name, labels)], axis=0))
-    if len(named) > values.n / 2 + 5 or values.n - len(named) < 2:
-        named = named[:0]
-    searched = values.n <= min(MOST_SEARCHED_ROWS, _affordable(values))
-    found = _block_sums(values.read(), named) if searched else named[:0]
-    unproven = named[:0]
-    if len(named):
-        fits, sounds_like_sum = _fitting_their_names(values, sums, labels, named, found)
-        found, unproven = np.union1d(found, named[fits]), named[~fits & sounds_like_sum]
-    rest = np.delete(np.arange(values.n), found) if len(found) else np.arange(values.n)
-    at_ends = _at_either_end(values.with_rows(rest), sums - np.nansum(values.take(found), axis=0))
-    return np.union1d(found, rest[at_ends]), np.setdiff1d(unproven, rest[at_ends])
+    named = {row: (kind, False) for column in groups for row, kind in _lone_labels(column).items()}
+    named |= {row: kind for column in reversed(names) for row, kind in summary_names(column).items()}
+    rows = np.array(sorted(named), dtype=int)
+    values = values.with_columns(np.arange(min(values.p, MOST_COLUMNS)))
+    proven = rows[:0]
+    if 0 < len(rows) <= values.n - 2:
+        width = min(values.p, max(FEWEST_COLUMNS, EVIDENCE_CELLS // values.n))
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of columns without values
+            proven = np.fromiter(_proven(values.with_columns(np.arange(width)).read(), named), dtype=int)
+    found = np.union1d(proven, find_unnamed(values, rows, proven))
+    doubtful = [row for row in np.setdiff1d(rows, found) if named[row][0] in DOUBTFUL]
+    return found, np.array(doubtful if len(doubtful) <= values.n / 2 else [], dtype=int)
 
 
-def _affordable(values: Matrix) -> int:
-    """How many rows to read as evidence."""
-    return max(20, EVIDENCE_CELLS // values.stored.shape[1])
+def _lone_labels(groups: pl.Series) -> dict[int, str]:
+    """A "Total" that closes a column of groups and names no other row. It counts only if the arithmetic is exact."""
+    last = summary_names(groups.tail(1))
+    is_lone = last and last[0][0] in ("sum", "mean", "whole") and (groups == groups[-1]).sum() == 1
+    return {len(groups) - 1: last[0][0]} if is_lone else {}
 
 
-def _chance(tolerance: Floats, spread: Floats) -> float:
-    """How likely unrelated values would agree this closely in every column, as a power of ten."""
-    return float(np.log10(np.clip(np.where(spread > 0, ratio(2 * tolerance, spread), 1), 1e-9, 1)).sum())
+def _proven(values: Floats, named: dict[int, tuple[str, bool]]) -> Iterator[int]:
+    rows = np.array(sorted(named))
+    runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+    bounds = [0, *(end for run in runs for end in (run[0], run[-1] + 1)), len(values)]
+    unnamed, edge = np.delete(values, rows, axis=0), at_edges(list(named), len(values))
+    everything = _Rows(unnamed)
+    for index, run in enumerate(runs):
+        above, below = (_Rows(values[bounds[at] : bounds[at + 1]]) for at in (2 * index, 2 * index + 2))
+        # Some of the other named rows may be samples.
+        outside = [_Rows(np.delete(values, run, axis=0))] if run[0] in edge else []
+        for row in map(int, run):
+            kind, whole = named[row]
+            proven = any(others.are_summarised_by(values[row], kind) for others in (above, below, everything, *outside))
+            if proven or (whole and outside and everything.fit(values[row], kind)):
+                yield row
 
 
-def _block_sums(values: Floats, named: Ints) -> Ints:
-    """Rows that equal the sum of the rows just above or just below them."""
-    values = np.nan_to_num(values)
-    n, half, spread = len(values), rounding(values), values.std(axis=0) if len(values) else np.zeros(values.shape[1])
-    running, found = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)]), []
-    covered = np.isin(np.arange(n), named)
-    key = int(np.argmax(ratio(spread, half)))
-    for row in range(n if n >= 5 and _chance(half, spread) < UNLIKELY - 2 * np.log10(n) else 0):
-        edges = np.arange(n + 1)
-        near, sizes = np.where(edges <= row, row, row + 1), np.where(edges <= row, row - edges, edges - row - 1)
-        errors = np.sign(edges - near) * (running[:, key] - running[near, key]) - values[row, key]
-        for edge in np.flatnonzero((sizes >= 2) & (np.abs(errors) <= half[key] * (1 + np.sqrt(sizes)))):
-            block = values[edge:row] if edge <= row else values[row + 1 : edge]
-            tolerance = half * (1 + np.sqrt(len(block))) + 1e-12 * np.abs(values[row])
-            # A row that merely repeats its neighbour, beside rows of zeros, is no total.
-            scatter = np.minimum(spread, np.abs(block).sum(axis=0) - np.abs(block).max(axis=0))
-            agrees = (np.abs(block.sum(axis=0) - values[row]) <= tolerance).all()
-            if agrees and _chance(tolerance, scatter) < UNLIKELY - 2 * np.log10(n):
-                found.append(row)
-                covered[min(edge, row) : max(edge, row + 1)] = True
-                break
-    # In a dilution series the third standard is the sum of the first two. Real subtotals account for the whole table.
-    return np.array(found, dtype=int) if covered.mean() > 0.9 else np.intersect1d(found, named).astype(int)
+class _Rows:
+    """Rows that another may summarise."""
+
+    def __init__(self, values: Floats) -> None:
+        self.values = values
+        self.statistics = cache(lambda kind: STATISTICS[kind](values))
+        self.rounding = cache(lambda: rounding(values[:1000]))
+
+    def are_summarised_by(self, row: Floats, kind: str) -> bool:
+        """Within rounding, in most columns, and more closely than chance would bring about."""
+        if (n := len(self.values)) < 2:
+            return False
+        for statistic in self.statistics(kind):
+            is_sum = statistic is self.statistics(kind)[0] and kind in ("sum", "whole")
+            tolerance = rounding(row[None]) + self.rounding() * n ** (0.5 if is_sum else -0.5)
+            chances = chance_of_agreeing(tolerance, np.abs(row) if is_sum else self.statistics("sd")[0])
+            telling = (np.abs(row - statistic) <= tolerance) & (chances < np.log10(0.2))
+            if _in_most(telling, row) and chances[telling].sum() < -2:
+                return True
+        return False
+
+    def fit(self, row: Floats, kind: str) -> bool:
+        """Whether the values suit the word, as a weighted mean or a total that holds rates and other parts does."""
+        (low,), (high,), (mean,), (median,) = map(self.statistics, ("least", "most", "mean", "median"))
+        beyond, within = np.abs(row) > np.fmax(-low, high), (row >= low) & (row <= high)
+        central = np.abs(row - mean) <= self.statistics("sd")[0] / 2 + rounding(row[None])
+        if kind in ("sum", "whole") and _in_most(beyond | within, row) and _in_most(beyond, row, 1 / 4):
+            return True
+        if kind in ("mean", "whole"):
+            return _in_most(central, row, 2 / 3)
+        if kind in ("floor", "ceiling"):
+            return _in_most(row <= median if kind == "floor" else row >= median, row)
+        slack = np.minimum(0.02 * np.abs(row), 0.05 * (high - low)) + np.minimum(rounding(row[None]), self.rounding())
+        return any(_in_most(np.abs(row - statistic) <= slack, row) for statistic in self.statistics(kind))
 
 
-def _statistics(sample: Floats, total: Floats) -> list[Floats]:
-    known = np.ma.masked_invalid(sample)
-    mean, sd = known.mean(axis=0), known.std(axis=0, ddof=1)
-    found = (
-        total,
-        mean,
-        sd,
-        sd**2,
-        sd / mean,
-        100 * sd / mean,
-        np.ma.median(known, axis=0),
-        known.min(axis=0),
-        known.max(axis=0),
-    )
-    return [np.ma.filled(statistic, np.nan) for statistic in found]
-
-
-def _fitting_their_names(
-    values: Matrix, sums: Floats, labels: list[pl.Series], named: Ints, found: Ints
-) -> tuple[Bools, Bools]:
-    rows, left_out = values.take(named), np.union1d(named, found)
-    others = values.with_rows(np.delete(np.arange(values.n), left_out))
-    statistics = _statistics(
-        others.thinned(_affordable(values)).read(), sums - np.nansum(values.take(left_out), axis=0)
-    )
-    low, high = statistics[-2:]
-
-    def in_most(holds: Bools) -> Bools:
-        return np.asarray(holds.sum(axis=1) > (~np.isnan(rows)).sum(axis=1) / 2)
-
-    def called(*patterns: str) -> Bools:
-        return np.array(np.any([is_summary_name(names.gather(named), "|".join(patterns)) for names in labels], axis=0))
-
-    slack = np.minimum(0.02 * np.abs(rows), 0.05 * (high - low)) + np.array(
-        [rounding(row[None]) for row in rows[:1000]]
-    ).max(axis=0)
-    fits = np.any([in_most(np.abs(rows - value) <= slack) for value in statistics], axis=0)
-    fits &= ~called(words.STATISTIC_ROW) | (len(rows) > 1) | (named == values.n - 1)
-    fits |= called(words.SUM_ROW, words.MEAN_ROW) & in_most(rows > high)
-    fits |= called(words.MEAN_ROW) & in_most((rows >= low) & (rows <= high))
-    fits |= called(words.LIMIT_ROW) | np.isin(named, found)
-    # Statistics come as a block: what adjoins a proven summary is one too.
-    run = np.cumsum(np.diff(named, prepend=named[0]) > 1)
-    return np.isin(run, run[fits]), called(words.SUM_ROW)
-
-
-def _at_either_end(values: Matrix, sums: Floats) -> Ints:
-    """The first row or the last few, when they are the sum, the mean or the spread of the rest in every column."""
-    n = values.n
-    if n < 5:
-        return np.array([], dtype=int)
-    sample = values.read(slice(0, min(MOST_SEARCHED_ROWS, _affordable(values))))
-    for rows in (*(np.arange(n - count, n) for count in (3, 2, 1) if n - count >= 4), np.array([0])):
-        own, others = values.take(rows), np.delete(sample, rows, axis=0) if len(sample) == n else sample[1:-3]
-        total, sd = (
-            sums - np.nansum(own, axis=0),
-            np.ma.filled(np.ma.masked_invalid(others).std(axis=0, ddof=1), np.nan),
-        )
-        half = rounding(others)
-        # The centre point of a designed experiment is a mean too, and so, by chance, is a row of coarse values.
-        varied = min(len(np.unique(column)) for column in others.T[:20]) > 5
-        of_sum = half * np.sqrt(n)
-        targets = [(total, of_sum)] + [(total / (n - len(rows)), 0 * sd), (sd, 0 * sd)] * varied
-        if all(any(_is(row, value, slack, sd, np.maximum(half, 0.005)) for value, slack in targets) for row in own):
-            return rows
-    return np.array([], dtype=int)
-
-
-def _is(row: Floats, target: Floats, slack: Floats, spread: Floats, coarsest: Floats) -> bool:
-    known = ~np.isnan(row + target + spread)
-    tolerance = np.minimum(rounding(row[None]), coarsest) + slack + 1e-9 * np.abs(row)
-    # A sum lies far outside the values, which is evidence in itself.
-    reach = np.where(slack > 0, np.maximum(spread, 100 * np.abs(row)), spread)
-    agrees = known.sum() >= 2 and (np.abs(row - target) <= tolerance)[known].all()
-    return bool(
-        agrees
-        and _chance(tolerance[known], reach[known]) < UNLIKELY
-        and (not slack.any() or (np.abs(row) > spread)[known].any())
-    )
+def _in_most(holds: Bools, row: Floats, share: float = 1 / 2) -> bool:
+    return bool(holds.sum() > share * (~np.isnan(row)).sum())

@@ -1,8 +1,9 @@
 """Finds the table on a sheet, and gives it a row for each sample."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Table:
 
     sheet: Sheet
     layout: Layout
-    rest: Iterable[Piece]
+    rest: Iterator[Piece] | None  # None when the head is all of it
     reading: dict[str, Any]
     counts: RowCounts  # of the head, without the notes among its samples
     private: Ints  # the file's columns that the settings ignore
@@ -60,7 +61,7 @@ def find_table(sheet: Sheet, settings: Settings) -> Table:
         counts = layout.counts + RowCounts(height - unwritten, -unwritten, 0, height - len(range(height)[rows]))
         around = described(layout.around, "heading", private(layout))
         return Table(
-            sheet, layout, sheet.rest, reading, counts, private(layout), sheet.has_row_names, rows.stop, around
+            sheet, layout, _if_any(sheet.rest), reading, counts, private(layout), sheet.has_row_names, rows.stop, around
         )
     upright = lay_out(cells := _whole(sheet, decimal))
     top = upright.start if upright.header is None else upright.header
@@ -74,7 +75,12 @@ def find_table(sheet: Sheet, settings: Settings) -> Table:
     around += described(layout.around, "heading", private(layout))
     width = cells.slots.shape[1]
     counts = layout.counts + RowCounts(total=width, set_aside=width - len(range(width)[columns]))
-    return Table(sheet, layout, (), reading, counts, private(layout), upright.header is not None, None, around)
+    return Table(sheet, layout, None, reading, counts, private(layout), upright.header is not None, None, around)
+
+
+def _if_any(pieces: Iterable[Piece]) -> Iterator[Piece] | None:
+    first = next(rest := iter(pieces), None)
+    return None if first is None else chain([first], rest)
 
 
 def _range(cells: str | None) -> tuple[slice, slice]:

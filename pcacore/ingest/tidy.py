@@ -10,30 +10,44 @@ from pcacore.arrays import Ints
 from pcacore.dataset import Dataset, RowCounts
 from pcacore.findings import MOST_NAMED, SetAside, doubt, warning
 from pcacore.ingest.columns import kept_apart
+from pcacore.ingest.roles import Roles
+from pcacore.ingest.summaries import at_edges, find_summaries
 from pcacore.ingest.table import Table
 from pcacore.settings import Settings
 
 
 def without_summaries(
-    dataset: Dataset, summaries: Ints, unproven: Ints, labels: list[pl.Series], settings: Settings
-) -> Dataset:
-    if not len(summaries) + len(unproven):
-        return dataset
-    lines = np.concatenate([part.sample_lines for part in dataset.parts])
+    dataset: Dataset, texts: dict[int, pl.Series], roles: Roles, settings: Settings
+) -> tuple[Dataset, dict[int, pl.Series]]:
+    """Each part has its own totals. Also returns what is left of the columns of text."""
+    ends = np.cumsum([len(part.sample_lines) for part in dataset.parts])
+    found, doubtful, inside = [], [], []
+    for start, stop in zip([0, *ends], ends, strict=False):
+        values = dataset.values if len(ends) == 1 else dataset.values.with_rows(np.arange(start, stop))
+        names, groups = ([texts[index][start:stop] for index in columns] for columns in (roles.naming, roles.groups))
+        summaries, unproven = find_summaries(values, names, groups)
+        found.append(start + summaries)
+        doubtful.append(start + unproven)
+        inside.append(start + np.setdiff1d(summaries, at_edges(summaries.tolist(), values.n)))
 
     def called(rows: Ints) -> list[str]:
-        return [next(filter(None, (names[int(row)] for names in labels)), str(lines[row] + 1)) for row in rows]
+        labels = [texts[index] for index in (*roles.naming, *roles.groups[: roles.id is not None])]
+        return [next(filter(None, (names[row] for names in labels)), dataset.samples[row]) for row in rows.tolist()]
 
-    # What the user excludes by name, or declares a sample, is not guessed away.
-    declared = [*settings.exclude, *settings.read.keep_rows]
-    summaries, unproven = (rows[~np.isin(called(rows), declared)] for rows in (summaries, unproven))
+    def undeclared(rows: list[Ints]) -> Ints:
+        """What the user excludes by name, or declares a sample, is not guessed away."""
+        joined = np.concatenate(rows)
+        return joined[~np.isin(called(joined), [*settings.exclude, *settings.read.keep_rows])]
+
+    summaries = undeclared(found)
+    doubts = {"summary_inside": called(undeclared(inside)), "unproven_total_row": called(undeclared(doubtful))}
+    findings = dataset.findings + [doubt(about, names=names) for about, names in doubts.items() if names]
+    if not len(summaries):
+        return replace(dataset, findings=findings), texts
     keep = np.delete(np.arange(dataset.values.n), summaries)
-    ends = np.cumsum([len(part.sample_lines) for part in dataset.parts])
-    inside = summaries[(summaries > keep[0]) & (summaries < keep[-1])] if len(dataset.parts) == 1 else summaries[:0]
-    doubts = [doubt("summary_inside", names=called(inside))] * bool(len(inside))
-    doubts += [doubt("unproven_total_row", names=called(unproven))] * bool(len(unproven))
+    lines = np.concatenate([part.sample_lines for part in dataset.parts])
     kept_lines = np.split(lines[keep], np.searchsorted(keep, ends[:-1]))
-    return replace(
+    dataset = replace(
         dataset,
         values=dataset.values.with_rows(keep),
         samples=dataset.samples.gather(keep),
@@ -41,9 +55,10 @@ def without_summaries(
         supplementary={name: values[keep] for name, values in dataset.supplementary.items()},
         parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
         rows=dataset.rows + RowCounts(set_aside=len(summaries)),
-        set_aside=dataset.set_aside + [SetAside("row", called(summaries), "summary")] * bool(len(summaries)),
-        findings=dataset.findings + doubts,
+        set_aside=[*dataset.set_aside, SetAside("row", called(summaries), "summary")],
+        findings=findings,
     )
+    return dataset, {index: column.gather(keep) for index, column in texts.items()}
 
 
 def without_single_groups(dataset: Dataset) -> Dataset:

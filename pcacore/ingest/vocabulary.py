@@ -27,9 +27,12 @@ def says(name: str, pattern: re.Pattern[str]) -> bool:
 _GAP_WORDS = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "#n/a", "#null!", "缺失", "缺测", "未测", "未测定")
 MISSING = (*_GAP_WORDS, "-", "--", "---", "–", "—", "——", ".", "..", "...", "…", "?", "/", "\\")
 BELOW_LIMIT = r"^(?:n\.?d\.?|bdl|bql|blq|notdetected|未检出|低于检出限|[<≤]=?(?:lod|loq|dl|mdl|lor|rl|检出限))$"
-# Meant as a number, but not usable as one: >100, 1.2*, 3.5 ± 0.2, 1.2(3), 1.2×10-3, 12..5.
-FLAWED_NUMBER = r"^(?:[>≥~≈]=?\d[\d.,]*|-?\d[\d.,]*(?:\*+|±.*|\(\d+\)|×10.*)|\d+(?:\.\.|,,)\d+)$"
-DATE = _words(r"\d{1,4}[-/.年]\d{1,2}([-/.月]\d{1,4}日?|月)?([ T]+\d{1,2}:\d\d.*)?|\d{1,2}:\d\d(:\d\d.*)?")
+ABOVE_LIMIT = r"^[>≥]=?\d[\d.,]*$"
+# Meant as a number, but not usable as one: ~100, 1.2*, 3.5 ± 0.2, 1.2(3), 1.2×10-3, 12..5.
+FLAWED_NUMBER = r"^(?:[~≈]=?\d[\d.,]*|-?\d[\d.,]*(?:\*+|±.*|\(\d+\)|×10.*)|\d+(?:\.\.|,,)\d+)$"
+DATE = _words(
+    r"\d{4}[-/.年]\d{1,2}月?|\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}日?([ T]+\d{1,2}:\d\d.*)?|\d{1,2}:\d\d(:\d\d.*)?"
+)
 QUANTITY = _words(rf"[-+]?\d[\d.,]*\s*([a-zµμ°%/]+\S*|[{_HAN}]{{1,3}})")
 _SYMBOL = (
     r"(?:[kmcdnpµμuM]?(?:g|l|L|m|mol|M|s|Pa|V|W|J|Hz|Bq|eq)|min|h|d|ha|pp[mbt]|NTU|a\.?u\.?|cal|-"
@@ -39,10 +42,15 @@ UNIT = re.compile(rf"^(?:[(\[（].*[)\]）]|[%°‰℃]\S*|[a-zµμ\d{_HAN}]{{1,
 UNIT_ROW = _words(r"units?|单位|计量单位")
 
 # Columns
+_NAMES = (
+    r"(.* )?(id|name|code)|(sample|specimen|subject|patient) ?(id|no|nr|number|name|code|#)?|samples|nom|probe"
+    r"|row ?names?|unnamed \d+|.*(编号|序号|代码|编码|学号|名称|批号)|样[品本]号?|姓名"
+)
+CERTAIN_IDENTIFIER = _words(_NAMES)
+# SN may be a seed number or a ratio of signal to noise, and an index may be a measurement.
 IDENTIFIER = _words(
-    r"(.* )?(id|name|code)|(sample|specimen|subject|patient|case|obs|lot|run|well) ?(id|no|nr|number|name|code|#)?"
-    r"|samples|nom|probe|.+ (no|nr)|unnamed \d+|(?-i:[Nn]o|Nr|S/?N)|#|n°|index|serial"
-    r"|.*(编号|序号|代码|编码|学号|名称|批号)|样[品本]号?|姓名"
+    rf"{_NAMES}|(case|obs|lot|run|well) ?(id|no|nr|number|name|code|#)?|.+ (no|nr)"
+    r"|(?-i:[Nn]o|Nr|S/?N)|#|n°|index|serial"
 )
 SERIAL = _words(r"|(.* )?(no|num|number|index|idx|row|seq|order|#)|.*号")
 RANK = _words(r"rank|ranking|.*(排名|排序|名次)")
@@ -50,14 +58,17 @@ YEAR = _words(r"year|yr|année|annee|jahr|año|年|年份|年度")
 TIME = _words(r"(.* )?(date|datetime|timestamp)|time|.*(日期|时间)")
 CLASS = _words(
     r"(.* )?(class|group|type|label|category|cluster|batch|species|cultivar|variety|treatment)"
-    r"|sex|gender|target|site|region|replicate|rep|month"
+    r"|sex|gender|target|site|region|replicate|rep|month|case|lot|run|block"
     r"|.*(类别|类型|分类|分组|组别|批次|品种|性别|产地|功能区|月份)|组|类|标签"
 )
 SPSS_SCORE = _words(r"fac\d+ \d+")
 SAVED_SCORE = _words(r"(pc|rc|f|factor|dim|comp) ?\d+|.*(主成分|因子)(\d|得分).*|第.(主成分|因子).*")
-TOTAL = _words(
-    r".*(total|\bsum|\bmean|\baverage|\bavg|\bmoy|\brange\b|amplitude|[合总小]计|总[和分量额]|平均|均值|极差).*"
-)
+DERIVED = {
+    "sum": _words(r".*(total|\btot|\bsum|sum\b|[合总小]计|总[和分量额]).*"),
+    "mean": _words(r".*(\bmean|mean\b|\baverage|avg|\bmoy|平均|均值).*"),
+    "range": _words(r".*(\brange\b|amplitude|极差).*"),
+}
+Z_SCORE = _words(r"z.*|.*(\bz|std|scaled|standardi[sz]ed|标准化).*")
 BARE_TOTAL = _words(r"(grand |sub ?)?total( score)?|sum|[合总小]计|总和|总得?分")
 COMPANION = _words(r"(.+?) ?\(?(error|err|r?sd|std|se|sem|cv|sigma|uncertainty|rate|误差|标准差|率)\)?")
 MAIN_VALUE = re.compile(r" ?(mean|avg|平均值|均值)$", re.IGNORECASE)
@@ -68,14 +79,28 @@ NOTE = (
     r"|[:：](?:\D|$)|\D[:：]|^[-=_]{3,}$"
 )
 
-# Rows. These are matched by polars, on names without spaces or a bracketed ending.
-SUM_ROW = r".*totale?s?|total(?:of|for).*|sum|summe|gesamt|.*(?:[合总小]计|汇总|总和)"
-MEAN_ROW = r".*(?:mean|average)s?|avg|overall|ensemble|moyenne|mittelwert|.*(?:平均[值数]?|均值)|全[国省市]|总体"
-STATISTIC_ROW = (
-    r"%?r?sd%?|std(?:dev)?|stdev|standarddeviation|cv%?|var(?:iance)?|median|min(?:imum)?|max(?:imum)?|n|count"
-    r"|(?:相对)?标准偏?差|方差|中位数|最[大小]值|变异系数"
-)
-LIMIT_ROW = r"lod|loq|mdl|.*(?:detection|upper|lower)limits?|.*(?:检出限|定量限|限值|标准值|背景值)"
+# Names of rows that summarise others, by what they state. Matched whole by polars, on names without punctuation.
+SUM = r"(?:sub ?)?totale?s?|sums?|summe|gesamt|[合总小]计|汇总|总和"
+MEAN = r"means?|averages?|avg|moyenne|mittelwert|平均[值数]?|均值"
+WHOLE = r"overall|national|all|ensemble|全[国省市区部]|总体"
+_SCOPE = rf"(?:(?:grand|weighted|{WHOLE}) ?)?"
+SUMMARY_ROW = {
+    "sum": rf"{_SCOPE}(?:{SUM})",
+    "mean": rf"{_SCOPE}(?:{MEAN})",
+    "whole": WHOLE,
+    "sd": r"s ?d|std(?: ?dev)?|st ?dev|standard deviation|标准偏?差",
+    "se": r"sem?|standard error|标准误差?",
+    "variance": r"var(?:iance)?|方差",
+    "cv": r"%? ?(?:rsd|c ?v) ?%?|相对标准偏?差|变异系数",
+    "median": r"median|中位数",
+    "least": r"min(?:imum)?|最小值",
+    "most": r"max(?:imum)?|最大值",
+    "count": r"n|count|样[品本][数量]",
+    "floor": r"lo[dq]|mdl|(?:method )?(?:detection|lower) limits?|(?:方法)?(?:检出限|定量限)|.*背景值",
+    "ceiling": r"upper limits?|.*(?:限值|标准值)",
+}
+# These may also stand within a longer name, such as "East total" or 东部小计.
+PARTIAL_ROW = {kind: rf"(?:.*[ \p{{Han}}])?(?:{word})(?: .*)?" for kind, word in (("sum", SUM), ("mean", MEAN))}
 
 # Orientation
 AXIS = _words(

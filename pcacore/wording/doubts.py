@@ -4,11 +4,11 @@ from collections.abc import Callable
 from types import SimpleNamespace
 
 from pcacore.i18n import _, listing
-from pcacore.settings import quoted
+from pcacore.settings import as_setting
 
 
 def _ignoring(name: str) -> str:
-    return f"columns: {{ignore: {quoted([name])}}}"
+    return as_setting("columns", {"ignore": [name]})
 
 
 DOUBTS: dict[str, Callable[[SimpleNamespace], str]] = {
@@ -36,7 +36,7 @@ DOUBTS: dict[str, Callable[[SimpleNamespace], str]] = {
         setting=_ignoring(v.name),
     ),
     "counting": lambda v: _(
-        "{name} goes up by one from row to row, so it is taken for a serial number. "
+        "{name} changes by one from row to row, so it is taken for a serial number. "
         "If it is a measurement, list it in `columns.variables`.",
         name=v.name,
     ),
@@ -52,6 +52,18 @@ DOUBTS: dict[str, Callable[[SimpleNamespace], str]] = {
         name=v.name,
         setting=_ignoring(v.name),
     ),
+    "unproven_score": lambda v: _(
+        "{name} is analysed, although it looks like a saved score: the other columns do not give its values. "
+        "To leave it out, add `{setting}`.",
+        name=v.name,
+        setting=_ignoring(v.name),
+    ),
+    "design_code": lambda v: _(
+        "{name} runs in order like the code of a design, such as 1, 1, 2, 2, but is analysed as a measurement. "
+        "If it is a code, add `{setting}`.",
+        name=v.name,
+        setting=as_setting("columns", {"groups": v.groups}),
+    ),
     "several_totals": lambda v: _(
         "The table holds several totals ({names}), so some remaining columns may be parts of others. "
         "Check them, and list the ones to analyse in `columns.variables`.",
@@ -63,7 +75,7 @@ DOUBTS: dict[str, Callable[[SimpleNamespace], str]] = {
         names=listing(v.names),
     ),
     "unproven_total_row": lambda v: _(
-        "The row {names} is analysed as a sample, because its values are not the total of the others. "
+        "The row {names} is analysed as a sample, because its values do not summarise the others. "
         "If it is no sample, list it under `exclude`; if it is, under `read.keep_rows`.",
         names=listing(v.names),
     ),

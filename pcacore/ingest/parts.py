@@ -1,0 +1,156 @@
+"""Opens each file of a table, and gathers the same columns from all of them."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from pcacore.arrays import Floats, Ints
+from pcacore.dataset import Part, RowCounts
+from pcacore.errors import UserError, concerning
+from pcacore.findings import SetAside
+from pcacore.i18n import Language, _, chinese_or_none, language_of, listing, speaking
+from pcacore.ingest.body import Body, Wanted
+from pcacore.ingest.cells import Sheet
+from pcacore.ingest.columns import column_names
+from pcacore.ingest.formats import read_sheets
+from pcacore.ingest.roles import Roles
+from pcacore.ingest.sheets import choose_sheet
+from pcacore.ingest.table import Table, find_table
+from pcacore.matrix import Matrix
+from pcacore.settings import Settings
+
+Source = Path | Callable[[], Sheet]  # a file, or a way to get a caller's frame as often as it is needed
+Sources = Mapping[str, Source]  # the parts of one table, by name
+
+
+@dataclass(frozen=True)
+class Opened:
+    """One file's table, laid out but not yet read."""
+
+    name: str
+    table: Table
+    names: list[str]
+    repeated: list[str]  # headings
+    set_aside: list[SetAside]
+    language: Language
+
+    @classmethod
+    def of(cls, name: str, source: Source, settings: Settings, needed: Sequence[str] | None) -> Self:
+        with speaking(settings.language), concerning(name):
+            sheets = read_sheets(source, settings.read) if isinstance(source, Path) else [source()]
+            opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
+            with speaking(settings.language or chinese_or_none(opening)):
+                sheet, others = choose_sheet(sheets, settings.read, needed)
+                table = find_table(sheet, settings)
+        language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()])
+        return cls(name, table, *column_names(table), others + table.set_aside, language)
+
+    @property
+    def units(self) -> dict[str, str]:
+        return dict(zip(self.names, self.table.layout.units or (), strict=False))
+
+    @contextmanager
+    def concerned(self) -> Iterator[None]:
+        """Errors raised inside name the file, in the table's language."""
+        with speaking(self.language), concerning(self.name):
+            yield
+
+
+@dataclass(frozen=True)
+class Collected:
+    """The samples of all the parts. Columns go by their positions in the first."""
+
+    variables: list[int]
+    values: Matrix
+    supplementary: dict[int, Floats]
+    texts: dict[int, pl.Series]
+    below_limit: Ints
+    limits_ignored: bool
+    parts: list[Part]
+    counts: RowCounts
+    set_aside: list[SetAside]  # beyond what stands around the first part's table
+
+    def suffices_for(self, roles: Roles) -> bool:
+        same_numbers = roles.variables == self.variables and set(roles.supplementary) <= set(self.supplementary)
+        return same_numbers and set(_as_text(roles)) <= set(self.texts)
+
+
+def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Settings, folder: Path | None) -> Collected:
+    numeric = np.array(roles.variables + roles.supplementary)
+    wanted = Wanted(first.names, numeric, len(roles.variables), _as_text(roles))
+    body, parts, set_aside = Body.begin(settings, wanted.variables, folder), [], []
+    texts: dict[int, list[pl.Series]] = {index: [] for index in wanted.labels}
+    for part in chain([first], later):
+        with part.concerned():
+            own = wanted if part is first else _same_columns(part, first, wanted, roles)
+            lines, labels = body.add_table(part.table, own)
+        by_name = {part.names[index]: column for index, column in zip(own.labels, labels, strict=True)}
+        for index, columns in texts.items():
+            name = first.names[index]
+            columns.append(by_name[name] if name in by_name else pl.repeat("", len(lines), eager=True))
+        across = part.table.layout.grid.columns[own.numeric[: own.variables]]
+        parts.append(Part(part.name, part.table.reading, lines, across))
+        set_aside += [] if part is first else part.set_aside
+    return Collected(
+        roles.variables,
+        body.values.finish(),
+        dict(zip(roles.supplementary, np.concatenate(body.supplementary).T, strict=True)),
+        {index: pl.concat(columns) for index, columns in texts.items()},
+        body.below_limit,
+        body.limits_ignored,
+        parts,
+        body.counts,
+        set_aside + body.notes,
+    )
+
+
+def _as_text(roles: Roles) -> list[int]:
+    numeric = {*roles.variables, *roles.supplementary}
+    guessed = [index for index in roles.guesses if index not in numeric]
+    return list(
+        dict.fromkeys(index for index in [roles.id, *roles.naming, *roles.groups, *guessed] if index is not None)
+    )
+
+
+def _same_columns(part: Opened, first: Opened, wanted: Wanted, roles: Roles) -> Wanted:
+    """The same columns in a later part, where they may stand in another order."""
+    position = {name: index for index, name in enumerate(part.names)}
+    needed = {first.names[index] for index in [*wanted.numeric, *roles.groups, roles.id] if index is not None}
+    surplus = set(filter(None, part.table.layout.names)) - set(first.table.layout.names)
+    if different := sorted(needed - set(position) | surplus):
+        raise UserError(
+            _(
+                "The parts of a table need the same columns, but this one and {first} differ in {names}.",
+                first=first.name,
+                names=listing(different),
+            )
+        )
+    _refuse_other_units(part, first, needed)
+    numeric = np.array([position[first.names[index]] for index in wanted.numeric])
+    labels = [position[first.names[index]] for index in wanted.labels if first.names[index] in position]
+    return Wanted(part.names, numeric, wanted.variables, labels)
+
+
+def _refuse_other_units(part: Opened, first: Opened, names: set[str]) -> None:
+    def spelling(unit: str) -> str:
+        return "".join(unicodedata.normalize("NFKC", unit).split()).strip("()[]").replace("μ", "u").replace("l", "L")
+
+    usual = first.units
+    for name, unit in part.units.items():
+        if name in names and unit and usual.get(name) and spelling(unit) != spelling(usual[name]):
+            raise UserError(
+                _(
+                    "{name} is given in “{unit}” here, but in “{usual}” in {first}. Convert one of them.",
+                    name=name,
+                    unit=unit,
+                    usual=usual[name],
+                    first=first.name,
+                )
+            )
