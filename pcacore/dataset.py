@@ -58,6 +58,11 @@ class Dataset:
     limits_ignored: bool = False  # whether a cell such as <0.5 was read as missing
     matrix_kind: str | None = None
     matrix_n: int | None = None
+    rows_per_sample: Ints | None = None  # in the file, when the table is a long one
+
+    def rows_of(self, samples: Ints) -> int:
+        """How many rows of the file these samples take."""
+        return len(samples) if self.rows_per_sample is None else int(self.rows_per_sample[samples].sum())
 
     def place(self, sample: int, variable: int) -> str:
         """Where a value stands in the user's file."""
@@ -65,13 +70,11 @@ class Dataset:
         index = int(np.searchsorted(ends, sample, side="right"))
         part = self.parts[index]
         line, across = int(part.sample_lines[sample - ends[index]]), int(part.variable_lines[variable])
-        return _(
-            "{file}, cell {cell} (sample {sample}, variable {variable})",
-            file=part.file,
-            cell=address(across, line) if part.reading.get("samples_in") == "columns" else address(line, across),
-            sample=self.samples[int(sample)],
-            variable=self.variables[variable],
-        )
+        names = {"file": part.file, "sample": self.samples[int(sample)], "variable": self.variables[variable]}
+        if self.rows_per_sample is not None:
+            return _("{file} (sample {sample}, variable {variable})", **names)
+        cell = address(across, line) if part.reading.get("samples_in") == "columns" else address(line, across)
+        return _("{file}, cell {cell} (sample {sample}, variable {variable})", cell=cell, **names)
 
 
 def column_letters(column: int) -> str:

@@ -59,6 +59,13 @@ class Group(BaseModel):
         return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
 
 
+class Long(Group):
+    """A row for each sample and variable. The other columns identify the sample."""
+
+    variable: Name = Field(description="The column that names the variable.")
+    value: Name = Field(description="The column that holds its value.")
+
+
 class Read(Group):
     """How to read the file. Whatever is absent is worked out from the file."""
 
@@ -69,6 +76,8 @@ class Read(Group):
     separator: str | None = Field(None, description='One character, "tab", or " " for runs of spaces.')
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     samples_in: Literal["rows", "columns"] | None = Field(None, description="Where each sample stands.")
+    long: Long | None = Field(None, description="The table has a row for each sample and variable.")
+    spectrum: bool | None = Field(None, description="Whether numeric names are a continuous axis.")
     missing: Several[Name] = Field([], description="Further spellings of a missing value.")
     keep_rows: Several[Name] = Field([], description="Samples that only look like a total or a mean.")
     below_limit: Literal["missing", "half", "zero"] = Field("missing", description='What "<0.01" becomes.')
@@ -103,6 +112,8 @@ class Read(Group):
     def _matrix_with_n(self) -> Self:
         if (self.matrix is None) != (self.n is None):
             raise ValueError(_("`matrix` and `n`, the number of samples behind it, go together."))
+        if self.long and (self.matrix or self.samples_in == "columns"):
+            raise ValueError(_("A `long` table is no matrix, and has no samples in columns. Keep one of the settings."))
         return self
 
 

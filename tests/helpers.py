@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 
 from pcacore import files
 from pcacore.analysis.steps import Steps
@@ -72,6 +74,11 @@ def judge(fitted, data, **settings):
 
 def found(results, code):
     return next((finding for finding in results.findings if finding.code == code), None)
+
+
+def printed_settings(text):
+    """The settings that a message gives between backticks."""
+    return YAML(typ="safe").load("\n".join(re.findall(r"`((?:read|columns): \{.*?\})`", text)))
 
 
 def aligned(actual, expected):

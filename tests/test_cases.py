@@ -1,7 +1,7 @@
 """Small files of kinds that are easy to misread, each with its right reading."""
 
 import pytest
-from helpers import ROOT, fit, found
+from helpers import ROOT, fit, found, printed_settings
 
 from pcacore import UserError
 
@@ -23,6 +23,9 @@ def reading(results):
         ("features_f1_f12.csv", (1000, 12, 5.427059), []),
         ("trait_called_SN.csv", (12, 4, 2.629514), []),
         ("years_descending.csv", (14, 3, 2.486061), []),
+        ("replicates_in_columns.txt", (6, 24, 20.644203), []),
+        ("annotation_rows.csv", (10, 6, 4.861358), ["Irrigated", "Vigour", "Fenced", "Orchard"]),
+        ("orange_type_rows.tab", (10, 4, 3.746349), ["kind"]),
         ("line_break_heading.xlsx", (22, 3, 2.402891), []),
     ],
 )
@@ -32,10 +35,25 @@ def test_read_unaided(name, expected, groups):
     assert not found(results, "reading_in_doubt") and "\n" not in "".join(results.variables)
 
 
+def remedies(path, **settings):
+    """The settings that the question prints, each sentence's as one mapping."""
+    with pytest.raises(UserError) as question:
+        fit(path, **settings)
+    return [printed_settings(sentence) for sentence in str(question.value).split(", add ")[1:]]
+
+
 def test_subtotals_among_sample_columns():
     results = fit(CASES / "subtotals_among_sample_columns.csv", read={"samples_in": "columns"})
     assert reading(results) == (12, 6, 2.347089)
     assert [results.rows[name] for name in ("total", "header", "set_aside")] == [16, 1, 3]
+
+
+def test_a_long_table_is_asked_about_and_then_pivoted():
+    long, upright = remedies(path := CASES / "long_format.csv")
+    results = fit(path, **long)
+    assert (reading(results), list(results.groups)) == ((9, 4, 2.224352), ["Day", "Jar"])
+    assert results.sample_names[1] == "2 2" and (results.rows["total"], results.rows["analysed"]) == (37, 36)
+    assert fit(path, **upright).n == 36
 
 
 def test_parts_in_different_units():

@@ -16,12 +16,12 @@ from pcacore.ingest.body import surplus_cell
 from pcacore.ingest.columns import Assignment
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout import no_numbers
-from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.parts import Collected, Opened, Sources, collect
 from pcacore.ingest.questions import Question
 from pcacore.ingest.revision import Evidence
 from pcacore.ingest.roles import Roles
 from pcacore.ingest.rows import find_notes
+from pcacore.ingest.spectra import spectral_axis
 from pcacore.ingest.table import Table
 from pcacore.ingest.tidy import numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings import Settings
@@ -116,7 +116,9 @@ def _refuse_misaligned(table: Table, body: Grid) -> None:
 def _dataset(first: Opened, roles: Roles, collected: Collected, model_variables: Sequence[str] | None) -> Dataset:
     table, names, texts = first.table, first.names, collected.texts
     variables = list(model_variables or (names[index] for index in roles.variables))
-    axis = spectral_axis(variables)
+    axis = spectral_axis(variables, table.is_spectrum)
+    if table.is_spectrum and np.isnan(axis).any():
+        raise UserError(_("`read.spectrum` needs variables whose names are numbers in order."))
     repeated = [warning("repeated_columns", names=first.repeated)] if first.repeated else []
     return Dataset(
         values=collected.values,
@@ -131,6 +133,7 @@ def _dataset(first: Opened, roles: Roles, collected: Collected, model_variables:
         id_column=None if roles.id is None else table.layout.names[roles.id],
         parts=collected.parts,
         rows=collected.counts,
+        rows_per_sample=collected.rows_per_sample,
         language=first.language,
         set_aside=first.set_aside + roles.set_aside + collected.set_aside,
         findings=table.layout.doubts + roles.findings + repeated,

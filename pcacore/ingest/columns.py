@@ -7,23 +7,24 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats
-from pcacore.dataset import address, column_letters, locate
+from pcacore.arrays import Floats, Ints
+from pcacore.dataset import address, column_letters, locate, present
 from pcacore.errors import UserError
 from pcacore.findings import SetAside, doubt
 from pcacore.i18n import _, listing
 from pcacore.ingest import derived, vocabulary
 from pcacore.ingest.grid import Grid, Kind
-from pcacore.ingest.orientation import spectral_axis
 from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.revision import Evidence
 from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about
+from pcacore.ingest.spectra import spectral_axis
 from pcacore.ingest.summaries import at_edges, summary_names
 from pcacore.ingest.table import Table
 from pcacore.settings import Columns, Span
 
 # In a wider table, only the columns near either edge are examined one by one.
 EDGE = 150
+BEYOND_ANY_ROW = 999_999_998
 MOST_WATCHED = 20  # of the columns that the head leaves empty
 # So many different texts are names or remarks, whatever follows them.
 CONVINCING_ROWS = 200
@@ -44,7 +45,7 @@ class Assignment:
         self.is_text = (self.body.kinds >= Kind.ABOVE_LIMIT).any(axis=0) & ~self.body.mostly_numeric
         self.first = int(lead[0])
         self.free = used | np.array([bool(heading) for heading in self.headings])
-        self.roles = Roles()
+        self.roles, self.is_spectrum = Roles(), False
         self.aside: dict[str, list[int]] = defaultdict(list)
 
     def assign(self, settings: Columns, model_variables: Sequence[str] | None) -> Roles:
@@ -53,6 +54,7 @@ class Assignment:
         if not listed:
             self._watch_unused()
             self._set_aside_margins()
+            self._refuse_folded()
         self._apply_rules(settings, listed)
         if listed:
             self._set_aside(np.flatnonzero(self.free).tolist(), "not_in_model" if model_variables else "not_listed")
@@ -62,7 +64,7 @@ class Assignment:
             roles.variables = np.flatnonzero(self.free).tolist()
             self._refuse_companions()
             unnamed = [self.names[index] for index in roles.variables if not self.headings[index]]
-            if unnamed and self.table.layout.header is not None:
+            if unnamed and self.table.layout.has_names:
                 roles.findings.append(doubt("no_heading", names=unnamed))
         others = {*roles.variables, *roles.supplementary, *roles.groups, *self.aside["ignored"]}
         roles.naming = [
@@ -98,14 +100,18 @@ class Assignment:
             (roles.id,) = claim([settings.id], "columns.id")
         roles.groups = claim(settings.groups or [], "columns.groups")
         roles.supplementary = claim(settings.supplementary, "columns.supplementary")
-        self.aside["ignored"] = claim(settings.ignore, "columns.ignore")
+        gone = present(self.table.already_ignored, settings.ignore)
+        ignored = [name for position, name in enumerate(settings.ignore) if position not in gone]
+        self.aside["ignored"] = claim(ignored, "columns.ignore")
+        if gone:
+            roles.set_aside.append(SetAside("column", self.table.already_ignored, "ignored"))
         if isinstance(wanted, Span):
             first, last = sorted(locate([wanted.first, wanted.last], self.names, "columns.variables"))
             roles.variables = self._claim([i for i in range(first, last + 1) if self.free[i]], "columns.variables")
         elif wanted is not None:
             roles.variables = claim(wanted, "model" if model_variables else "columns.variables")
-        if roles.id is None and self.table.has_row_names and self.free[self.first]:
-            (roles.id,) = self._claim([self.first], "columns.id")
+        if roles.id is None and self.table.row_names is not None and self.free[self.table.row_names]:
+            (roles.id,) = self._claim([self.table.row_names], "columns.id")
         return wanted is not None
 
     def _watch_unused(self) -> None:
@@ -136,17 +142,37 @@ class Assignment:
                     or (self.is_text[block[0]] and self.is_text[main[0]] and not self.is_text[block].all())
                 )
             ):
-                layout, columns = self.table.layout, self.body.columns
-                top = address(layout.grid.rows[layout.top], columns[main[0]])
-                raise Question(
-                    _(
-                        "Two tables seem to stand side by side; another begins in column {column}.",
-                        column=column_letters(columns[block[0]]),
-                    ),
-                    reading(
-                        _("To analyse one of them"), range=f"{top}:{address(self.body.rows[-1], columns[main[-1]])}"
-                    ),
-                )
+                column = column_letters(self.body.columns[block[0]])
+                problem = _("Two tables seem to stand side by side; another begins in column {column}.", column=column)
+                raise self._in_blocks(problem, main)
+
+    def _refuse_folded(self) -> None:
+        """To fit a page, a table may go on beside itself, with its columns repeated."""
+        used = np.flatnonzero(self.body.filled.any(axis=0))
+        if self.table.layout.has_names:
+            pattern: list[object] = [re.sub(r"\.\d$", "", self.headings[index]) for index in used[: 2 * EDGE]]
+        else:
+            pattern = self.is_text[used[: 2 * EDGE]].tolist()
+        for width in (len(used) // blocks for blocks in (2, 3, 4) if len(used) >= 2 * blocks):
+            block = pattern[:width]
+            distinct = len(set(block)) == width if self.table.layout.has_names else block[0] and not any(block[1:])
+            if distinct and block * (len(used) // width) == pattern:
+                column = column_letters(self.body.columns[used[width]])
+                problem = _("The table seems folded into blocks: its columns begin again in {column}.", column=column)
+                raise self._in_blocks(problem, used[:width])
+
+    def _in_blocks(self, problem: str, block: Ints) -> Question:
+        layout, columns = self.table.layout, self.body.columns
+        last_row = layout.grid.rows[-1] if self.table.rest is None else BEYOND_ANY_ROW
+        cells = f"{address(layout.grid.rows[layout.top], columns[block[0]])}:{address(last_row, columns[block[-1]])}"
+        return Question(
+            problem,
+            *([] if self.body.turned else [reading(_("To analyse only one block"), range=cells)]),
+            otherwise=_(
+                "If the blocks are one table, move them below each other. If they hold different variables, "
+                "list those in `columns.variables`."
+            ),
+        )
 
     def _apply_rules(self, settings: Columns, listed: bool) -> None:
         free = np.flatnonzero(self.free)
@@ -179,6 +205,11 @@ class Assignment:
             if code in ("group", "class_code") and settings.groups is None:
                 self.roles.groups += self._claim([index], "columns.groups")
                 self.aside["as_groups"] += [index] * (code == "class_code")
+            elif (
+                code == "about_samples" and not listed and not columns[index].body.wordy[:, columns[index].index].any()
+            ):
+                self.roles.supplementary.append(index)
+                self._set_aside([index], code)
             elif not listed:
                 self._set_aside([index], "text" if code == "group" else code)
 
@@ -197,20 +228,22 @@ class Assignment:
             or len(sheet.value_labels) > len(self.names) / 2
         )
         coded = len(own) > 1 and not is_item and set(values[~np.isnan(values)]) <= set(own)
-        heading = name if self.table.layout.header is not None or index == self.first else "?"
-        return Column(self.body, index, heading, sheet.variable_labels.get(name, ""), index == self.first, coded)
+        declared = coded or index in self.table.layout.annotations
+        heading = name if self.table.layout.has_names or index == self.first else "?"
+        return Column(self.body, index, heading, sheet.variable_labels.get(name, ""), index == self.first, declared)
 
     def _separate_spectrum(self) -> None:
         """Beside a spectrum, other numbers are reference values."""
         free = np.flatnonzero(self.free)
-        axis = spectral_axis([self.names[index] for index in free])
-        if not np.isnan(axis).all():
+        axis = spectral_axis([self.names[index] for index in free], self.table.is_spectrum)
+        self.is_spectrum = not np.isnan(axis).all()
+        if self.is_spectrum:
             self._set_aside(others := free[np.isnan(axis)].tolist(), "beside_spectrum")
             self.roles.supplementary += [index for index in others if not self.body.wordy[:, index].any()]
 
     def _set_aside_derived(self) -> None:
         free = np.flatnonzero(self.free)
-        if len(free) > derived.MOST_COLUMNS or not np.isnan(spectral_axis([self.names[i] for i in free])).all():
+        if len(free) > derived.MOST_COLUMNS or self.is_spectrum:
             return
         numbers = np.where(np.isfinite(self.body.numbers), self.body.numbers, np.nan)
         self._set_aside_scores(numbers)
@@ -280,7 +313,7 @@ class Assignment:
 def column_names(table: Table) -> tuple[list[str], list[str]]:
     """A distinct name for every column, and the headings that were repeated. Without a heading: V1, V2, ..."""
     headings, body = table.layout.names, table.layout.body
-    counted = body.mostly_numeric if table.layout.header is None else np.ones(len(headings), dtype=bool)
+    counted = np.ones(len(headings), dtype=bool) if table.layout.has_names else body.mostly_numeric
     numbers = np.cumsum(counted)
     names = [
         heading or (f"V{numbers[index]}" if counted[index] else column_letters(int(body.columns[index])))

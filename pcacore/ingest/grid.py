@@ -38,6 +38,7 @@ class Grid:
     rows: Ints  # positions in the file, kept through cropping and turning
     columns: Ints
     turned: bool = False
+    source_rows: Ints | None = None  # each cell's row in the file, when the cells of a row come from several
 
     @classmethod
     def of(cls, cells: Cells, decimal: str, missing: list[str]) -> Self:
@@ -84,7 +85,28 @@ class Grid:
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
         rows, columns = _as_slice(rows), _as_slice(columns)
         cells = {name: getattr(self, name)[rows][:, columns] for name in ("slots", "numbers", "kinds")}
-        return replace(self, rows=self.rows[rows], columns=self.columns[columns], **cells)
+        sources = None if self.source_rows is None else self.source_rows[rows][:, columns]
+        return replace(self, rows=self.rows[rows], columns=self.columns[columns], source_rows=sources, **cells)
+
+    def gathered(self, rows: Ints, columns: Ints) -> Self:
+        """A grid in which each cell comes from a row of its own; from none, and empty, where that is -1."""
+        absent, text = rows < 0, self.text.clone().append(pl.Series([None], dtype=pl.String))
+        slots = np.where(absent, len(text) - 1, self.slots[rows, columns])
+        numbers = np.where(absent, np.nan, self.numbers[rows, columns])
+        kinds = np.where(absent, np.int8(Kind.EMPTY), self.kinds[rows, columns])
+        return type(self)(
+            text, slots, numbers, kinds, self.rows[rows[:, 0]], self.columns[columns], False, self.rows[rows]
+        )
+
+    def with_text_before(self, text: pl.Series) -> Self:
+        """With a new first column, which claims the old one's place in the file."""
+        wider = self.crop(columns=np.array([0, *range(len(self.columns))]))
+        wider.slots[:, 0], wider.numbers[:, 0], wider.kinds[:, 0] = (
+            len(self.text) + np.arange(len(text)),
+            np.nan,
+            Kind.TEXT,
+        )
+        return replace(wider, text=pl.concat([self.text, text]))
 
     def without_empty_rows(self) -> Self:
         return self.crop(np.flatnonzero(self.filled.any(axis=1)))
@@ -105,7 +127,8 @@ class Grid:
         return self.strings(slice(None), index)
 
     def address(self, row: int, column: int, offset: int = 0) -> str:
-        down, across = int(self.rows[row]) + offset, int(self.columns[column])
+        line = self.rows[row] if self.source_rows is None else self.source_rows[row, column]
+        down, across = int(line) + offset, int(self.columns[column])
         return address(across, down) if self.turned else address(down, across)
 
 

@@ -12,6 +12,15 @@ from pcacore.ingest.sequences import are_years, is_monotonic, is_whole
 from pcacore.ingest.vocabulary import says
 
 
+def are_units(cells: list[str], corner: str) -> bool:
+    if says(corner, words.IDENTIFIER):
+        return False
+    bare = sum(bool(words.UNIT.match(cell)) for cell in cells)
+    bare += cells.count("1") * bool(bare)
+    # 单位 also means "organisation", and then heads the names.
+    return bare > (0 if says(corner, words.UNIT_ROW) else 0.6 * len(cells))
+
+
 class Top:
     """The top of a table, given its first full row of numbers."""
 
@@ -50,6 +59,7 @@ class Top:
                 not is_sample,
                 not self.gives_units(row),
                 fit,
+                len(set(grid.crop(slice(row, row + 1), np.flatnonzero(measured)[:200]).row(0))),
                 says(self.corner(row), words.IDENTIFIER),
                 bool(self.corner(row)),
                 row,
@@ -63,13 +73,7 @@ class Top:
 
     def gives_units(self, row: int) -> bool:
         cells = [cell for cell in self.grid.crop(np.array([row]), np.flatnonzero(self.measured)[:200]).row(0) if cell]
-        corner = self.corner(row)
-        if says(corner, words.IDENTIFIER):
-            return False
-        bare = sum(bool(words.UNIT.match(cell)) for cell in cells)
-        bare += cells.count("1") * bool(bare)
-        # 单位 also means "organisation", and then heads the names.
-        return bare > (0 if says(corner, words.UNIT_ROW) else 0.6 * len(cells))
+        return are_units(cells, self.corner(row))
 
     def joined_names(self, header: int) -> list[str] | None:
         """When merged cells above complete the header: an empty or repeated heading takes the one over it."""

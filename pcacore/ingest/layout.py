@@ -1,6 +1,6 @@
 """Finds the table among the cells: its header, its units, and what merely stands around it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,7 +28,13 @@ class Layout:
     units: list[str] | None
     around: Grid  # titles and subheadings
     counts: RowCounts  # of the rows above the samples, and the blank ones; without a total
-    doubts: list[Finding]
+    doubts: list[Finding] = field(default_factory=list)
+    annotations: frozenset[int] = frozenset()  # columns that are known to describe the samples, not to measure them
+    is_pivoted: bool = False  # then the names stand in no row of the grid
+
+    @property
+    def has_names(self) -> bool:
+        return self.header is not None or self.is_pivoted
 
     @property
     def body(self) -> Grid:
@@ -45,6 +51,8 @@ class Layout:
 
 def find_layout(cells: Grid, header_row: int | None, keep_empty: bool = False) -> Layout:
     grid = cells if keep_empty else cells.without_empty_rows()
+    if header_row in (None, int(grid.rows[:1].sum()) + 1) and (declared := _as_orange_saves_it(cells, grid)):
+        return declared
     if header_row:
         if header_row - 1 not in grid.rows:
             raise UserError(_("`read.header_row` is {row}, but that row is empty or out of range.", row=header_row))
@@ -71,6 +79,20 @@ def find_layout(cells: Grid, header_row: int | None, keep_empty: bool = False) -
         [doubt("no_header", row=int(grid.rows[start]) + 1)] if unsure else [],
     )
     return _with_short_header_mended(layout, top)
+
+
+def _as_orange_saves_it(cells: Grid, grid: Grid) -> Layout | None:
+    """Names, then a row of types, then a row of roles, which may be blank."""
+    if len(grid.rows) < 4 or not grid.wordy[1].all() or grid.numeric[0].all():
+        return None
+    types, roles = grid.row(1), grid.row(2)
+    typed = [kind for kind in types if vocabulary.ORANGE_TYPE.match(kind) and kind.islower()]
+    if len(typed) <= 0.6 * len(types) or not {"c", "continuous"} & set(typed):
+        return None
+    has_roles = all(map(vocabulary.ORANGE_ROLE.match, roles))
+    annotations = [i for i, kind in enumerate(types) if kind not in ("c", "continuous") or (has_roles and roles[i])]
+    counts = RowCounts(header=2 + has_roles, blank=len(cells.rows) - len(grid.rows))
+    return Layout(grid, 0, 0, counts.header, grid.row(0), None, grid.crop(slice(0)), counts, [], frozenset(annotations))
 
 
 def described(rows: Grid, code: str, private: Ints, offset: int = 0) -> list[SetAside]:

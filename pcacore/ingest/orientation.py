@@ -1,80 +1,152 @@
-"""Whether the samples stand in rows or in columns, and whether they are spectra."""
+"""Whether the samples stand in rows or in columns. One sign of columns is a question, and two are an answer."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-import polars as pl
 
-from pcacore.arrays import Floats
 from pcacore.i18n import _
-from pcacore.ingest import vocabulary
+from pcacore.ingest import spectra
+from pcacore.ingest import vocabulary as words
+from pcacore.ingest.header import are_units
 from pcacore.ingest.layout import Layout
 from pcacore.ingest.questions import Question, reading
-from pcacore.ingest.sequences import are_years, is_monotonic
+from pcacore.ingest.sequences import is_monotonic, is_whole
 from pcacore.ingest.vocabulary import says
 
-FEWEST_SPECTRUM_POINTS = 10
+MOST_COLUMNS, MOST_ROWS = 200, 500  # that are looked at
+MOST_ANNOTATION_ROWS = 30
 
 
 def samples_in_columns(layout: Layout) -> bool:
-    grid, body = layout.grid, layout.body
-    lead, measured = body.first_filled, body.mostly_numeric
-    corner, heads = layout.names[lead], [name for name in layout.names[lead + 1 : lead + 50] if name]
+    if layout.annotations:  # the file has declared what its columns are
+        return False
+    signs = _Signs(layout)
+    if signs.are_decisive():
+        return True
+    seen = list(signs.suggestive())
+    if len(seen) == 1:
+        raise Question(
+            _("The samples may stand in rows or in columns: {seen}.", seen=seen[0]),
+            reading(_("If each column is a sample"), samples_in="columns"),
+            reading(_("If each row is a sample"), samples_in="rows"),
+        )
+    return bool(seen)
 
-    def mostly(pattern: re.Pattern[str]) -> bool:
-        return sum(says(name, pattern) for name in heads) > max(1, 0.6 * len(heads))
 
-    under = range(layout.start if layout.header is None else layout.header + 1, min(layout.start + 1, len(grid.rows)))
-    for row in (row for row in under if says(grid.row(row)[lead], vocabulary.LABEL_ROW)):
-        if len(set(grid.row(row)[lead + 1 :]) - {""}) <= len(heads) / 2:
+class _Signs:
+    """What in an upright table speaks for samples in columns."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.body = layout, layout.body
+        self.lead, measured = self.body.first_filled, self.body.mostly_numeric
+        self.corner, self.is_named = layout.names[self.lead], not measured[self.lead]
+        columns = [int(index) for index in np.flatnonzero(measured)[:MOST_COLUMNS] if index != self.lead]
+        self.columns = np.array([index for index in columns if not describes_features(layout.names[index])], dtype=int)
+        self.headings = [layout.names[index] for index in self.columns if layout.names[index]]
+        values = self.body.numbers[:MOST_ROWS, self.columns]
+        self.values = np.nan_to_num(values[~np.isnan(values).all(axis=1)], posinf=0, neginf=0)
+
+    def are_decisive(self) -> bool:
+        labelled = any(says(corner, words.LABEL_ROW) for corner in self._label_rows)
+        if (labelled and self._on_one_scale) or self._mostly(words.NUMBERED_SAMPLE) or self._mostly(words.RAW_FILE):
             return True
-    if mostly(vocabulary.NUMBERED_SAMPLE):
-        return True
-    if not measured[lead]:
-        if says(corner, vocabulary.VARIABLE):
-            raise _ambiguous(_("the first column is headed “{name}”", name=corner))
-        if mostly(vocabulary.MAYBE_SAMPLE) and not says(corner, vocabulary.IDENTIFIER):
-            raise _ambiguous(_("the columns are headed like samples, such as “{name}”", name=heads[-1]))
-        return False
-    rows = body.numbers[~np.isnan(body.numbers[:, lead])][:, measured]
-    axis, curves = rows[:, 0], np.nan_to_num(rows[:, 1:])
-    if len(axis) < FEWEST_SPECTRUM_POINTS or not is_monotonic(axis):
-        return False
-    steps = np.abs(np.diff(axis))
-    if says(corner, vocabulary.AXIS):
-        return bool(steps.max() < 20 * np.median(steps) or len(axis) >= 50)
-    # Readings in time are smooth curves too, and there the rows are the samples.
-    is_time = says(corner, vocabulary.TIME) or says(corner, vocabulary.IDENTIFIER) or axis.max() > 1e5
-    if is_time or len(axis) < 50 or not _is_axis(axis) or steps.max() > 3 * steps.min() or not curves.size:
-        return False
-    if np.mean(np.diff(curves, axis=0).std(axis=0) < 0.3 * curves.std(axis=0)) <= 0.8:
-        return False
-    if corner.lower() in ("", "x"):
-        return True
-    raise _ambiguous(_("each column is a smooth curve along the first one"))
+        steps = self._axis_steps
+        if steps is not None and says(self.corner, words.AXIS):
+            return bool(steps.max() < 20 * np.median(steps) or len(steps) >= 49)
+        return self.corner.lower() in ("", "x") and self._are_curves
+
+    def suggestive(self) -> Iterator[str]:
+        if says(self.corner, words.VARIABLE) and (self.is_named or is_whole(self.body.numbers[:, self.lead])):
+            yield _("the first column is headed “{name}”", name=self.corner)
+        elif self.is_named:
+            names = self.body.column(self.lead).head(MOST_ROWS).to_list()
+            if sum(bool(words.FEATURE.match(name)) for name in names) > 0.6 * len(names):
+                yield _("the rows are named like features, such as “{name}”", name=names[-1])
+        if self._are_headed_like_samples():
+            yield _("the columns are headed like samples, such as “{name}”", name=self.headings[-1])
+        if self._label_rows:
+            yield _("a row of labels stands among the headings")
+        masses = [name for name in self.layout.names[:MOST_COLUMNS] if says(name, words.MASS_OR_TIME)]
+        if masses and len(self.columns) > 2 and (len(masses) > 1 or self._on_one_scale):
+            yield _("the column “{name}” describes features", name=masses[0])
+        if self._are_curves and not says(self.corner, words.AXIS):
+            yield _("each column is a smooth curve along the first one")
+
+    def _mostly(self, pattern: re.Pattern[str]) -> bool:
+        return sum(says(name, pattern) for name in self.headings) > max(1, 0.6 * len(self.headings))
+
+    @cached_property
+    def _on_one_scale(self) -> bool:
+        """As the samples of one study are. Variables mostly differ in size."""
+        if not self.values.size:
+            return False
+        small, large = np.quantile(np.abs(self.values).mean(axis=0), [0.1, 0.9])
+        return bool(large < 5 * small)
+
+    def _are_headed_like_samples(self) -> bool:
+        """As replicates of a few treatments, such as dry_1 to wet_3, or as one numbered series of like profiles."""
+        if self.is_named and self._mostly(words.MAYBE_SAMPLE) and not says(self.corner, words.IDENTIFIER):
+            return True
+        numbered = [re.match(r"(\D+?) ?-?(\d+)", words.plain(name)) for name in self.headings]
+        stems = Counter(match[1] for match in numbered if match and not 1800 < int(match[2][:9]) < 2100)
+        stems = Counter({stem: count for stem, count in stems.items() if count > 1})
+        are_ratings = is_whole(self.values) and np.abs(self.values).max(initial=0) <= 10
+        if stems.total() < max(4, 0.8 * len(self.headings)) or are_ratings or not self._on_one_scale:
+            return False
+        if any(says(stem, words.TREATMENT) for stem in stems):
+            return True
+        if says(self.corner, words.SAMPLE) or all(says(stem, words.NUMBERED_VARIABLE) for stem in stems):
+            return False
+        # Features differ far more from each other than samples do, so the columns of such a table rise together.
+        ranks = self.values.argsort(axis=0).argsort(axis=0)
+        alike = ranks.mean(axis=1).var() > 0.6 * ranks.var()
+        return bool(alike or (self.is_named and len(stems) > 1)) and (self.is_named or len(stems) > 1)
+
+    @cached_property
+    def _label_rows(self) -> list[str]:
+        """The first cells of rows near the top that give a few labels, one to each column."""
+        grid, layout, corners = self.layout.grid, self.layout, []
+        top = grid.crop(slice(max(0, layout.top - 5), layout.start + MOST_ANNOTATION_ROWS))
+        cells = top.crop(columns=self.columns)
+        for row in map(int, np.flatnonzero(cells.filled.sum(axis=1) >= max(3, 0.9 * len(self.columns)))):
+            corner = str(top.strings(row, slice(self.lead, self.lead + 1))[0])
+            called_so = says(corner, words.LABEL_ROW) and top.rows[row] + 1 != layout.header_row
+            if not called_so and cells.wordy[row].mean() < 0.9:
+                continue
+            labels = cells.row(row)
+            if top.row(row).count(corner) > 1 and corner:  # the header of a table that is folded into blocks
+                continue
+            if not 2 - called_so <= len(set(labels)) <= (len(labels) + 1) / 2 or are_units(labels, corner):
+                continue
+            is_sample = not called_so and layout.name_style.fits(top.crop(slice(row, row + 1)))[0]
+            if not is_sample and (corner or self._on_one_scale) and not all(map(words.DIRECTION.match, labels)):
+                corners.append(corner)
+        return corners
+
+    @cached_property
+    def _axis_steps(self) -> np.ndarray | None:
+        axis = self.body.numbers[:, self.lead]
+        axis = axis[~np.isnan(axis)]
+        is_axis = not self.is_named and len(axis) >= spectra.FEWEST_POINTS and is_monotonic(axis)
+        return np.abs(np.diff(axis)) if is_axis else None
+
+    @cached_property
+    def _are_curves(self) -> bool:
+        """Smooth, along an even axis. So are readings in time, but there the rows are the samples."""
+        steps = self._axis_steps
+        if steps is None or len(steps) < 49 or steps.max() > 3 * steps.min() or not len(self.columns):
+            return False
+        rows = self.body.numbers[~np.isnan(self.body.numbers[:, self.lead])]
+        axis, curves = rows[:, self.lead], np.nan_to_num(rows[:, self.columns])
+        if says(self.corner, words.TIME) or says(self.corner, words.IDENTIFIER) or axis.max() > 1e5:
+            return False
+        smooth = np.diff(curves, axis=0).std(axis=0) < 0.3 * curves.std(axis=0)
+        return spectra.is_axis(axis) and bool(smooth.mean() > 0.8)
 
 
-def spectral_axis(names: Sequence[str]) -> Floats:
-    """Each name's wavelength, when enough names are numbers in order; NaN for other names."""
-    pattern = r"(?i)^(?:x|w|nm_?)?(\d+(?:[.,]\d+)?)\s*(?:nm|cm-1|1/cm|ppm)?$"
-    text = pl.Series(names, dtype=pl.String).str.extract(pattern)
-    axis = text.str.replace(",", ".", literal=True).cast(pl.Float64).to_numpy(writable=True)
-    points = axis[~np.isnan(axis)]
-    is_spectrum = len(points) >= max(FEWEST_SPECTRUM_POINTS, len(names) / 2) and _is_axis(points)
-    return axis if is_spectrum else np.full(len(names), np.nan)
-
-
-def _is_axis(values: Floats) -> bool:
-    """Numbers in order that neither count (1, 2, 3, perhaps with gaps) nor list years."""
-    steps = np.abs(np.diff(values))
-    counts = np.median(steps) == 1 and (values.min() < 100 or (are_years(values) and len(values) < 150))
-    return is_monotonic(values) and not counts
-
-
-def _ambiguous(seen: str) -> Question:
-    return Question(
-        _("The samples may stand in rows or in columns: {seen}.", seen=seen),
-        reading(_("If each column is a sample"), samples_in="columns"),
-        reading(_("If each row is a sample"), samples_in="rows"),
-    )
+def describes_features(heading: str) -> bool:
+    """Whether, above numbers, the heading names something known of each feature, and so no sample."""
+    return says(heading, words.MASS_OR_TIME) or says(heading, words.ANNOTATION)

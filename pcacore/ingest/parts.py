@@ -48,7 +48,7 @@ class Opened:
             opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
             with speaking(settings.language or chinese_or_none(opening)):
                 sheet, others = choose_sheet(sheets, settings.read, needed)
-                table = find_table(sheet, settings)
+                table = find_table(sheet, settings, needed)
         language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()])
         return cls(name, table, *column_names(table), others + table.set_aside, language)
 
@@ -75,6 +75,7 @@ class Collected:
     limits_ignored: bool
     parts: list[Part]
     counts: RowCounts
+    rows_per_sample: Ints | None
     set_aside: list[SetAside]  # beyond what stands around the first part's table
 
     def suffices_for(self, roles: Roles) -> bool:
@@ -87,7 +88,9 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
     wanted = Wanted(first.names, numeric, len(roles.variables), _as_text(roles))
     body, parts, set_aside = Body.begin(settings, wanted.variables, folder), [], []
     texts: dict[int, list[pl.Series]] = {index: [] for index in wanted.labels}
+    weights: list[Ints] = []
     for part in chain([first], later):
+        weights += [] if part.table.rows_per_sample is None else [part.table.rows_per_sample]
         with part.concerned():
             own = wanted if part is first else _same_columns(part, first, wanted, roles)
             lines, labels = body.add_table(part.table, own)
@@ -107,6 +110,7 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
         body.limits_ignored,
         parts,
         body.counts,
+        np.concatenate(weights) if weights else None,
         set_aside + body.notes,
     )
 

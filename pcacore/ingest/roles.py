@@ -43,7 +43,7 @@ class Column:
     heading: str
     label: str  # what SPSS calls the variable
     is_first: bool
-    is_declared_group: bool
+    is_annotation: bool  # the format or the layout says that it describes the samples
 
     @cached_property
     def is_text(self) -> bool:
@@ -126,10 +126,11 @@ class Column:
 
 # The rules for columns of numbers, tried in order. A column that meets none is a measurement.
 NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
+    ("class_code", lambda c: c.is_annotation and c.repeats),
     ("year", lambda c: (c.named(words.YEAR) or c.named(words.TIME)) and are_years(c.values)),
     ("year", lambda c: c.is_first and are_years(c.values) and c.counts and not c.named(words.IDENTIFIER)),
     ("date", lambda c: c.named(words.TIME) and c.values.min() > 30_000 and (c.whole or c.is_first)),
-    ("class_code", lambda c: (c.named(words.CLASS) or c.is_declared_group) and c.whole and c.repeats),
+    ("class_code", lambda c: c.named(words.CLASS) and c.whole and c.repeats),
     ("rank", lambda c: c.named(words.RANK) and c.whole),
     ("identifier", lambda c: c.named(words.CERTAIN_IDENTIFIER) and (c.whole or (c.is_first and c.distinct))),
     ("identifier", lambda c: c.padded or (c.named(words.IDENTIFIER) and c.labels_rows)),
@@ -137,10 +138,12 @@ NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
     ("serial", lambda c: c.counts or c.shuffled_count),
     ("serial", lambda c: c.is_first and c.named(words.SERIAL) and c.whole and is_monotonic(c.values)),
     ("saved_score", lambda c: c.named(words.SPSS_SCORE)),
+    ("about_samples", lambda c: c.is_annotation),
 )
 
 # The rules for columns of text.
 TEXT_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
+    ("group", lambda c: c.is_annotation and c.levels < len(c.texts) and c.levels <= MOST_GROUPS),
     ("date", lambda c: c.mostly(words.DATE)),
     ("group", lambda c: c.repeats and c.share_filled > 0.5),
     ("group", lambda c: 1 < c.levels < len(c.texts) and c.levels <= MOST_GROUPS and c.named(words.CLASS)),

@@ -15,6 +15,8 @@ MOST_EXAMINED = 1000
 
 def find_notes(grid: Grid, measured: Ints, layout: Layout, ends_file: bool, offset: int = 0) -> tuple[Bools, Bools]:
     """The notes, and the rows that repeat the header or the units. Any other row is a sample, values or not."""
+    if layout.is_pivoted:
+        return np.zeros(len(grid.rows), dtype=bool), np.zeros(len(grid.rows), dtype=bool)
     cells, style = grid.crop(columns=measured), layout.name_style
     numbers, words = cells.numeric.sum(axis=1), cells.wordy.sum(axis=1)
     last = np.flatnonzero((numbers > words) & (numbers >= numbers.max(initial=0) / 2) & (numbers > 1)).max(initial=-1)

@@ -1,7 +1,7 @@
 """Finds the table on a sheet, and gives it a row for each sample."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import chain
 from typing import Any
@@ -12,13 +12,14 @@ import polars as pl
 from pcacore.arrays import Ints
 from pcacore.dataset import RowCounts, present
 from pcacore.findings import SetAside
-from pcacore.ingest import limits
+from pcacore.ingest import limits, long
 from pcacore.ingest.cells import Cells, Piece, Sheet
 from pcacore.ingest.grid import Grid, find_decimal
 from pcacore.ingest.layout import Layout, described, find_layout
 from pcacore.ingest.orientation import samples_in_columns
+from pcacore.ingest.turning import turn
 from pcacore.parallel import ordered_map
-from pcacore.settings import CELL_RANGE, Settings
+from pcacore.settings import CELL_RANGE, Settings, Span
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,17 @@ class Table:
     reading: dict[str, Any]
     counts: RowCounts  # of the head, without the notes among its samples
     private: Ints  # the file's columns that the settings ignore
-    has_row_names: bool
+    row_names: int | None  # the column that the format, or the layout, says names the samples
+    set_aside: list[SetAside]
+    is_spectrum: bool | None
     last_line: int | None = None  # where `read.range` ends
-    set_aside: list[SetAside] = field(default_factory=list)
+    already_ignored: list[str] = field(default_factory=list)  # columns that went before it was turned or pivoted
+    rows_per_sample: Ints | None = None  # of a long table
 
 
-def find_table(sheet: Sheet, settings: Settings) -> Table:
-    read = settings.read
+def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> Table:
+    """`needed` are a model's variables."""
+    read, ignore = settings.read, settings.columns.ignore
     decimal = read.decimal or find_decimal(sheet.cells, sheet.reading.get("separator"))
     rows, columns = _range(read.range)
     header_row = sheet.header_row if read.header_row is None else read.header_row
@@ -45,37 +50,65 @@ def find_table(sheet: Sheet, settings: Settings) -> Table:
     def lay_out(cells: Cells) -> Layout:
         return find_layout(Grid.of(cells, decimal, read.missing).crop(rows, columns), header_row, sheet.is_typed)
 
-    def private(layout: Layout) -> Ints:
-        return layout.grid.columns[present(settings.columns.ignore, layout.names)]
-
-    layout = lay_out(sheet.cells)
-    guess = read.samples_in is None and not read.matrix and sheet.reading["format"] != "DataFrame"
-    turned = read.samples_in == "columns" or (guess and samples_in_columns(layout))
-    reading = sheet.reading | {"sheet": sheet.name, "range": read.range, "header_row": layout.header_row}
-    reading |= {"decimal": decimal, "samples_in": "columns" if turned else "rows"}
+    cells, rest = sheet.cells, _if_any(sheet.rest)
+    upright = lay_out(cells)
+    turned = _is_turned(upright, sheet, settings, needed)
+    if rest and (turned or read.long):
+        cells, rest = _whole(cells, rest, decimal), None
+        upright = lay_out(cells)
+    reading = sheet.reading | {"sheet": sheet.name, "range": read.range, "header_row": upright.header_row}
+    reading |= {
+        "decimal": decimal,
+        "samples_in": "columns" if turned else "rows",
+        "long": read.long and dict(read.long),
+    }
     reading = {key: value for key, value in reading.items() if value is not None}
-    if not turned:
-        height = sheet.cells.height
-        # The names of a typed format's columns stand in no row of the file.
-        unwritten = int(sheet.is_typed and layout.header_row == 1)
-        counts = layout.counts + RowCounts(height - unwritten, -unwritten, 0, height - len(range(height)[rows]))
-        around = described(layout.around, "heading", private(layout))
+    ignored = present(ignore, upright.names)
+    private, gone = upright.grid.columns[ignored], [upright.names[index] for index in ignored]
+
+    if turned:
+        result, width = turn(upright, settings), cells.slots.shape[1]
+        layout, is_spectrum = result.layout, False if result.lists_features and read.spectrum is None else read.spectrum
+        counts = layout.counts + RowCounts(total=width, set_aside=width - len(range(width)[columns]))
+        private = layout.grid.columns[present(ignore, layout.names)]
+        set_aside = result.set_aside + described(layout.around, "heading", private)
         return Table(
-            sheet, layout, _if_any(sheet.rest), reading, counts, private(layout), sheet.has_row_names, rows.stop, around
+            sheet, layout, None, reading, counts, private, result.row_names, set_aside, is_spectrum, None, gone
         )
-    upright = lay_out(cells := _whole(sheet, decimal))
-    top = upright.start if upright.header is None else upright.header
-    grid = upright.grid.crop(slice(top, None))
-    # Whatever showed that the table is turned stands in its first column, which names the variables.
-    names_row = int(grid.columns[upright.body.first_filled]) + 1 if guess else None
-    notes = (grid.filled.sum(axis=1) == 1) & ~grid.numeric.any(axis=1)
-    layout = find_layout(grid.crop(~notes).turn(), names_row)
-    around = described(upright.around.crop(slice(top)), "heading", private(upright))
-    around += described(grid.crop(notes), "note", private(upright))
-    around += described(layout.around, "heading", private(layout))
-    width = cells.slots.shape[1]
-    counts = layout.counts + RowCounts(total=width, set_aside=width - len(range(width)[columns]))
-    return Table(sheet, layout, None, reading, counts, private(layout), upright.header is not None, None, around)
+
+    # The names of a typed format's columns stand in no row of the file.
+    unwritten = int(sheet.is_typed and upright.header_row == 1)
+    counts = RowCounts(cells.height - unwritten, -unwritten, 0, cells.height - len(range(cells.height)[rows]))
+    row_names = 0 if sheet.has_row_names and upright.grid.columns[0] == 0 else None
+    set_aside = described(upright.around, "heading", private)
+    table = Table(
+        sheet, upright, rest, reading, counts + upright.counts, private, row_names, set_aside, read.spectrum, rows.stop
+    )
+    if read.long is None:
+        return table
+    pivoted = long.pivot(upright, read.long, settings.columns)
+    return replace(
+        table,
+        layout=pivoted.layout,
+        counts=counts + pivoted.layout.counts,
+        row_names=pivoted.row_names,
+        set_aside=set_aside + pivoted.set_aside,
+        already_ignored=gone,
+        rows_per_sample=pivoted.rows_per_sample,
+    )
+
+
+def _is_turned(layout: Layout, sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> bool:
+    """Stops with a question where the table may be turned, or long."""
+    read, listed = settings.read, settings.columns.variables
+    if read.samples_in or read.matrix or read.long:
+        return read.samples_in == "columns"
+    wanted = needed or ([listed.first, listed.last] if isinstance(listed, Span) else listed)
+    if wanted and len(present(wanted[:1000], layout.names)) >= len(wanted[:1000]):
+        return False
+    long.refuse_undeclared(layout, settings.columns.ignore)
+    # A caller's frame has its samples in rows, by the convention of its library.
+    return sheet.reading["format"] != "DataFrame" and samples_in_columns(layout)
 
 
 def _if_any(pieces: Iterable[Piece]) -> Iterator[Piece] | None:
@@ -91,9 +124,9 @@ def _range(cells: str | None) -> tuple[slice, slice]:
     return slice(top - 1, bottom), slice(left - 1, right)
 
 
-def _whole(sheet: Sheet, decimal: str) -> Cells:
-    parts, rows = [sheet.cells], len(sheet.cells.slots)
-    for part in ordered_map(lambda piece: piece.quick_cells(None, decimal), sheet.rest):
+def _whole(head: Cells, rest: Iterator[Piece], decimal: str) -> Cells:
+    parts, rows = [head], head.height
+    for part in ordered_map(lambda piece: piece.quick_cells(None, decimal), rest):
         parts.append(part)
         rows += len(parts[-1].slots)
         limits.check_in_memory(rows, parts[-1].slots.shape[1])

@@ -54,7 +54,8 @@ def without_summaries(
         groups={name: levels.gather(keep) for name, levels in dataset.groups.items()},
         supplementary={name: values[keep] for name, values in dataset.supplementary.items()},
         parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
-        rows=dataset.rows + RowCounts(set_aside=len(summaries)),
+        rows=dataset.rows + RowCounts(set_aside=dataset.rows_of(summaries)),
+        rows_per_sample=None if dataset.rows_per_sample is None else dataset.rows_per_sample[keep],
         set_aside=[*dataset.set_aside, SetAside("row", called(summaries), "summary")],
         findings=findings,
     )

@@ -108,8 +108,38 @@ AXIS = _words(
     r"|波长|波数|拉曼位移|化学位移"
 )
 LABEL_ROW = _words(r"labels?|class(es)?|groups?|分组|组别|类别")
-VARIABLE = _words(
-    r"(variable|feature|parameter|analyte|metabolite|gene|element|indicator)s?( name| id)?|变量|元素|指标"
+_VARIABLES = (
+    r"(variable|feature|parameter|analyte|metabolite|gene|transcript|protein|peptide|lipid|compound|element|indicator"
+    r"|peak|otu|asv|taxon|probe ?set)s? ?(name|id|symbol)?|taxa|id ref|(变量|元素|指标|基因|代谢物|化合物|蛋白质?)(名称?)?"
 )
+VARIABLE = _words(f"#? ?(?:{_VARIABLES})")
+SAMPLE = _words(r"(sample|specimen|subject|patient|respondent)s? ?(id|no|name)?|row ?names?|样[品本].*|地区|省份|城市")
 NUMBERED_SAMPLE = _words(r"(sample|specimen|样[品本]) ?[-#]?([a-z]?\d+[a-z]?|[a-z])|\d+[号#]样[品本]?")
-MAYBE_SAMPLE = _words(r"s-?\d+")
+MAYBE_SAMPLE = _words(r"s-?\d+|(gsm|[sde]rr)\d+|tcga-.+")
+RAW_FILE = _words(r".+ (mz ?x?ml|cdf|raw|wiff|cel|bam|fastq)\b.*|.+ peak (area|height)|lfq intensity .+")
+# Stems of numbered headings.
+TREATMENT = _words(r"(.* )?(ctrl|control|ck|wt|ko|qc|blank|mock|treat(ed|ment)?|case|tumou?r|rep)|.*(对照|处理|组)")
+NUMBERED_VARIABLE = _words(r"[fqtvxyz]|var|item|pc|band|ch(annel)?|day|week|wk|month|year|time|指标|变量")
+# What omics software calls a feature. Matched on the name as it is written.
+FEATURE = _words(
+    r"M\d+(\.\d+)?T\d+.*|\d+\.\d+(m/z|n|mz)?[_@/]\d+(\.\d+)?(m/z|n|min)?"
+    r"|(ENS[A-Z]*[GTP]|HMDB|cg|[NX]M_|LOC)\d{5,}.*|AT\dG\d+.*|.+_at"
+    r"|(gene|otu|asv|feature|metabolite|met|peak|protein|probe|compound|bin)[ _.-]?\d+"
+)
+# Columns that describe a feature.
+MASS_OR_TIME = _words(r"(.* )?(m/z|mz|mzmed|rt|rtmed|retention time)|质荷比|保留时间")
+ANNOTATION = _words(
+    r"(.* )?(mz(min|max)|rt(min|max)|mass|mw|ccs|ion mobility|charge|npeaks|length|start|end|fdr|padj|vip|score)"
+    r"|[pq] ?-?val(ue)?|(log ?2? ?)?(fc|fold ?change)|分子量"
+)
+# The row of types that Orange writes under the header, and the roles under that.
+ORANGE_TYPE = _words(r"c|continuous|d|discrete|s|string|text|t|time")
+ORANGE_ROLE = _words(r"|c|class|m|meta|i|ignore|w|weight")
+DIRECTION = _words(r"[-+]|positive|negative|benefit|cost|[正逆负]向?(指标)?")
+
+# The two columns of a long table.
+LONG_VARIABLE = _words(rf"{_VARIABLES}|name|key|item|measure|metric|test|trait|substance|(检测)?(项目|参数|组分|成分)")
+LONG_VALUE = _words(
+    r"values?|result|(peak )?area|conc(entration)?|amount|intensity|abundance|measurement|reading"
+    r"|(检测|测定)?(数?值|结果)|含量|浓度|峰面积"
+)

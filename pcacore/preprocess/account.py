@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+import numpy as np
+
 from pcacore.dataset import Dataset
 from pcacore.errors import VerificationError
 from pcacore.i18n import _
@@ -12,7 +14,10 @@ CLASSES = ("analysed", "header", "blank", "set_aside", "not_selected", "excluded
 
 def account_of_rows(dataset: Dataset, selection: Selection) -> dict[str, int]:
     """The total, then each class. Every count is taken where it arises, and none as the remainder."""
-    counts = asdict(dataset.rows) | selection.dropped_counts | {"analysed": selection.values.n}
+    analysed = selection.values.n
+    if dataset.rows_per_sample is not None:
+        analysed = dataset.rows_of(selection.in_dataset(np.arange(analysed)))
+    counts = asdict(dataset.rows) | selection.dropped_counts | {"analysed": analysed}
     account = {name: counts.get(name, 0) for name in CLASSES}
     if sum(account.values()) != dataset.rows.total:
         raise VerificationError(

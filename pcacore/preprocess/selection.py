@@ -55,7 +55,8 @@ class Selection:
             values=self.values.with_rows(np.delete(np.arange(self.values.n), rows)),
             dropped_rows=np.union1d(self.dropped_rows, self.in_dataset(rows)),
             set_aside=[*self.set_aside, aside],
-            dropped_counts=self.dropped_counts | {code: self.dropped_counts.get(code, 0) + len(rows)},
+            dropped_counts=self.dropped_counts
+            | {code: self.dropped_counts.get(code, 0) + dataset.rows_of(self.in_dataset(rows))},
         )
 
     def without_columns(self, dataset: Dataset, columns: Ints, code: str) -> Self:

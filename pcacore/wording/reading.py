@@ -28,6 +28,9 @@ def reason(aside: SetAside, name: str) -> str:
         "as_names": _("used as the sample names"),
         "as_groups": _("class codes, used as groups"),
         "beside_spectrum": _("not part of the spectrum; shown as supplementary"),
+        "about_samples": _("describes the samples; shown as supplementary"),
+        "annotation": _("describes the variables, so it is no sample"),
+        "of_variables": _("differs within a sample, so it does not describe one"),
         "text": _("text"),
         "date": _("dates"),
         "year": _("years"),
@@ -47,11 +50,12 @@ def reason(aside: SetAside, name: str) -> str:
 
 def remedy(aside: SetAside) -> str:
     """The setting that brings it back; "" where none can."""
-    if aside.code in ("empty", "constant", "note", "not_in_model", "text"):
+    if aside.code in ("empty", "constant", "note", "not_in_model", "text", "of_variables"):
         return ""
     special = {
         "heading": "read.header_row",
         "summary": "read.keep_rows",
+        "annotation": "read.keep_rows",
         "incomplete": "missing",
         "excluded": "exclude",
     }
