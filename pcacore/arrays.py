@@ -36,3 +36,9 @@ def correlation_of(covariance: Floats) -> Floats:
     spread = np.sqrt(np.diag(covariance))
     correlation: Floats = np.clip(covariance / np.outer(spread, spread), -1, 1)
     return correlation
+
+
+def is_among(values: Floats, codes: Floats) -> Bools:
+    """Also as float32 stores the codes, in which -999.9 is -999.90002."""
+    with np.errstate(over="ignore"):
+        return np.isin(values, np.append(codes, codes.astype(np.float32)))

@@ -79,6 +79,7 @@ class Read(Group):
     long: Long | None = Field(None, description="The table has a row for each sample and variable.")
     spectrum: bool | None = Field(None, description="Whether numeric names are a continuous axis.")
     missing: Several[Name] = Field([], description="Further spellings of a missing value.")
+    keep_values: Several[float] = Field([], description="Values that only look like a code for missing.")
     keep_rows: Several[Name] = Field([], description="Samples that only look like a total or a mean.")
     below_limit: Literal["missing", "half", "zero"] = Field("missing", description='What "<0.01" becomes.')
     matrix: Literal["correlation", "covariance"] | None = Field(None, description="The file is this matrix.")

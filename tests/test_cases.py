@@ -4,6 +4,7 @@ import pytest
 from helpers import ROOT, fit, found, printed_settings
 
 from pcacore import UserError
+from pcacore.wording.findings import describe
 
 CASES = ROOT / "tests/cases"
 
@@ -65,3 +66,25 @@ def test_parts_in_different_units():
 def test_a_stray_quote_is_named_by_its_line(name, line):
     with pytest.raises(UserError, match=f"line {line}: a quotation mark"):
         fit(CASES / name)
+
+
+def test_a_point_that_may_group_thousands_is_asked_about():
+    thousands, decimal = remedies(path := CASES / "point_as_thousands.csv")
+    assert [fit(path, **answer).dataset.values.read()[0, 1] for answer in (thousands, decimal)] == [1131, 1.131]
+
+
+def test_a_code_for_missing_is_asked_about():
+    missing, measured = remedies(path := CASES / "missing_code_999.csv")
+    assert (missing, measured) == ({"read": {"missing": ["-999"]}}, {"read": {"keep_values": [-999]}})
+    assert fit(path, missing="impute", **missing).prepared.moments.low.min() > 0
+    assert fit(path, **measured).prepared.moments.low.min() == -999
+
+
+def test_a_code_for_missing_in_float32():
+    assert fit(CASES / "float32_missing_code.parquet", read={"missing": ["-999.9"]}).rows["incomplete"] == 1
+
+
+def test_a_sorted_design_code_is_doubted():
+    doubt = found(fit(path := CASES / "block_codes.csv"), "reading_in_doubt")
+    results = fit(path, **printed_settings(describe(doubt)))
+    assert reading(results) == (12, 3, 2.504883) and not found(results, "reading_in_doubt")

@@ -27,9 +27,8 @@ class Steps:
     @classmethod
     def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
         """A code such as -999, or "<0.01", must mean in new samples what it meant in the model's."""
-        inherited = {
-            key: getattr(fitted_with.read, key) for key in {"missing", "below_limit"} - settings.read.model_fields_set
-        }
+        keys = {"missing", "keep_values", "below_limit"} - settings.read.model_fields_set
+        inherited = {key: getattr(fitted_with.read, key) for key in keys}
         return cls(settings.model_copy(update={"read": settings.read.model_copy(update=inherited)}), models)
 
     def ingest(self, sources: Sources, folder: Path | None) -> Dataset:

@@ -14,7 +14,9 @@ from pcacore.i18n import _, listing, paragraph
 from pcacore.ingest import square
 from pcacore.ingest.body import surplus_cell
 from pcacore.ingest.columns import Assignment
+from pcacore.ingest.decimal_mark import refuse_points_as_thousands
 from pcacore.ingest.grid import Grid
+from pcacore.ingest.labels import design_codes, similar_labels
 from pcacore.ingest.layout import no_numbers
 from pcacore.ingest.parts import Collected, Opened, Sources, collect
 from pcacore.ingest.questions import Question
@@ -68,6 +70,8 @@ def _read(sources: Sources, settings: Settings, folder: Path | None, model_varia
             )
             dataset, texts = without_summaries(dataset, collected.texts, roles, settings)
             if not evidence.overturns(roles, dataset.values, texts):
+                if collected.points_in_doubt:
+                    refuse_points_as_thousands(dataset)
                 return _finished(dataset, settings, model_variables)
 
 
@@ -146,7 +150,9 @@ def _finished(dataset: Dataset, settings: Settings, model_variables: Sequence[st
         return replace(dataset, values=values, matrix_kind=kind, matrix_n=settings.read.n)
     if settings.read.samples_in is None and not model_variables:
         square.refuse_undeclared(dataset.values)
-    return with_distinct_names(dataset if settings.columns.groups else without_single_groups(dataset))
+    dataset = with_distinct_names(dataset if settings.columns.groups else without_single_groups(dataset))
+    codes = [] if model_variables or settings.columns.variables else design_codes(dataset)
+    return replace(dataset, findings=dataset.findings + codes + similar_labels(dataset))
 
 
 def _group(cells: pl.Series, labels: dict[float, str]) -> pl.Series:

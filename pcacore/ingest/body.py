@@ -8,19 +8,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats, Ints
+from pcacore.arrays import Floats, Ints, is_among
 from pcacore.dataset import RowCounts
 from pcacore.errors import UserError
-from pcacore.findings import SetAside
+from pcacore.findings import MOST_NAMED, SetAside
 from pcacore.i18n import _, paragraph
 from pcacore.ingest.cells import Block, Piece
+from pcacore.ingest.decimal_mark import refuse_later_commas
 from pcacore.ingest.grid import Grid, Kind, missing_codes
 from pcacore.ingest.layout import described
+from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.rows import find_notes
 from pcacore.ingest.table import Table
 from pcacore.matrix import MatrixWriter
 from pcacore.parallel import ordered_map
-from pcacore.settings import Read, Settings, quoted
+from pcacore.settings import Read, Settings
 
 # Squares of values outside this range would leave the range of a float.
 LARGEST = 1e75
@@ -66,7 +68,7 @@ class Body:
         def parse(piece: Piece) -> Block | Grid:
             block = None if table.last_line else piece.quick_block(numeric, labels, decimal)
             if block and len(codes):
-                block.numbers[np.isin(block.numbers, codes)] = np.nan
+                block.numbers[is_among(block.numbers, codes)] = np.nan
             if block and _is_plain(block.numbers):
                 return block
             return Grid.of(piece.quick_cells(numeric, decimal), decimal, self.settings.missing)
@@ -105,6 +107,8 @@ class Body:
 
     def _cropped(self, grid: Grid, table: Table, offset: int) -> Grid:
         columns = table.layout.grid.columns
+        if not table.shows_decimal:
+            refuse_later_commas(grid, table.reading.get("separator"), offset)
         if not self.settings.range:
             _refuse_surplus(grid, len(columns), offset)
         inside = grid.crop(slice(table.last_line and max(0, table.last_line - offset)), columns)
@@ -122,25 +126,28 @@ class Body:
         if table.reading.get("separator") == " " and not self.settings.matrix:
             _refuse_hidden_gaps(cells, offset)
 
-        def error(where: Ints, problem: str) -> UserError:
+        def place(where: Ints) -> str:
             row, column = map(int, where[0])
-            place = _(
+            return _(
                 "cell {cell}, column {name}, holds “{text}”.",
                 cell=cells.address(row, column, offset),
                 name=wanted.names[wanted.numeric[column]],
                 text=cells.row(row)[column][:60],
             )
-            return UserError(paragraph([place, problem]))
+
+        def error(where: Ints, problem: str) -> UserError:
+            return UserError(paragraph([place(where), problem]))
 
         if len(where := np.argwhere(cells.kinds >= Kind.ABOVE_LIMIT)):
-            token = cells.row(int(where[0, 0]))[where[0, 1]][:60]
-            problem = _(
-                "That is not a number. Correct it, add `{missing}` if it means a missing value, "
-                "or leave the column out with `{ignore}`.",
-                missing=f"read: {{missing: {quoted([token])}}}",
-                ignore=f"columns: {{ignore: {quoted([wanted.names[wanted.numeric[where[0, 1]]]])}}}",
+            own = where[where[:, 1] == where[0, 1]]
+            tokens = cells.strings(own[:, 0], own[:, 1]).unique(maintain_order=True).to_list()
+            name = wanted.names[wanted.numeric[where[0, 1]]]
+            raise Question(
+                paragraph([place(where), _("That is not a number.")]),
+                *([reading(_("If it means a missing value"), missing=tokens)] if len(tokens) <= MOST_NAMED else []),
+                Remedy(_("To leave the column out"), {"columns": {"ignore": [name]}}),
+                otherwise=_("If it is a mistake, correct it."),
             )
-            raise error(where, problem)
         if len(where := np.argwhere(np.abs(cells.numbers) > LARGEST)):
             raise error(where, _("An infinite value, or one beyond 1e75, cannot be analysed. Correct or clear it."))
         if table.reading["format"] != "text" and len(typed := self._typed_percentages(cells)):

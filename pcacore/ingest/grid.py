@@ -6,10 +6,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Bools, Floats, Ints
+from pcacore.arrays import Bools, Floats, Ints, is_among
 from pcacore.dataset import address
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.ingest import vocabulary
 from pcacore.ingest.cells import Cells, as_labels
 
@@ -48,7 +46,7 @@ class Grid:
         kinds, slots = np.full(numbers.shape, Kind.NUMBER, np.int8), cells.slots[written]
         numbers[written], kinds[written] = values[slots], meanings[slots]
         if len(codes := missing_codes(missing, decimal)):
-            coded = np.isin(numbers, codes) & (kinds == Kind.NUMBER)
+            coded = is_among(numbers, codes) & (kinds == Kind.NUMBER)
             numbers[coded], kinds[coded] = np.nan, Kind.MISSING
         return cls(text, cells.slots, numbers, kinds, np.arange(len(kinds)), np.arange(cells.slots.shape[1]))
 
@@ -146,34 +144,6 @@ def missing_codes(missing: list[str], decimal: str) -> Floats:
     return codes.drop_nulls().to_numpy()
 
 
-def find_decimal(cells: Cells, separator: str | None) -> str:
-    """The decimal mark, from the cells that can be read in only one way."""
-    text = _tidy(cells.text).str.strip_chars_start("<≤= ")
-    has_comma = text.str.contains(",", literal=True).fill_null(False)
-    if not has_comma.any():
-        return "."
-    as_point, as_comma = (_number(text, mark).is_not_null() for mark in ".,")
-    for_point, for_comma = (as_point & ~as_comma).sum(), (as_comma & ~as_point).sum()
-    if for_point or for_comma:
-        return "," if for_comma > for_point else "."
-    either = (as_point & has_comma).to_numpy()[cells.slots]
-    whole = text.str.contains(r"^-?\d{1,3}$").fill_null(False).to_numpy()[cells.slots]
-    # Beside 987, in a comma-separated file, 1,234 is a thousand and more.
-    if not either.any() or (separator == "," and (either.any(0) & whole[1:].any(0)).any()):
-        return "."
-    row, column = np.argwhere(either)[0]
-    raise UserError(
-        _(
-            "cell {cell}: in “{text}” the comma may be a decimal mark or may group thousands. "
-            "Add `{comma}` for the first, or `{point}` for the second.",
-            cell=address(row, column),
-            text=cells.text[int(cells.slots[row, column])],
-            comma='read: {decimal: ","}',
-            point='read: {decimal: "."}',
-        )
-    )
-
-
 def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Floats, Ints]:
     """Plain numbers take one cast; only what is left meets the slower rules."""
     numbers = text.cast(pl.Float64, strict=False).to_numpy(writable=True)
@@ -181,10 +151,10 @@ def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Float
         numbers[text.str.contains(".", literal=True).fill_null(False).to_numpy()] = np.nan
     kinds = np.where(np.isnan(numbers), np.int8(Kind.EMPTY), np.int8(Kind.NUMBER))
     left = np.flatnonzero(np.isnan(numbers) & (text.str.len_bytes() > 0).fill_null(False).to_numpy())
-    tidy = _tidy(text.gather(left))
+    tidy = tidied(text.gather(left))
     token = tidy.str.to_lowercase().str.replace_all(" ", "", literal=True)
-    value = _number(tidy, decimal)
-    limit = _number(tidy.str.extract(r"^[<≤]=?\s*(.+)$"), decimal)
+    value = as_number(tidy, decimal)
+    limit = as_number(tidy.str.extract(r"^[<≤]=?\s*(.+)$"), decimal)
     gap = token.is_in([*vocabulary.MISSING, *(word.lower().replace(" ", "") for word in missing)])
     below = limit.is_not_null() | token.str.contains(vocabulary.BELOW_LIMIT)
     cases = {
@@ -199,11 +169,11 @@ def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Float
     return numbers, kinds
 
 
-def _tidy(text: pl.Series) -> pl.Series:
+def tidied(text: pl.Series) -> pl.Series:
     return text.str.replace_many(_NARROW).str.strip_chars()
 
 
-def _number(text: pl.Series, decimal: str) -> pl.Series:
+def as_number(text: pl.Series, decimal: str) -> pl.Series:
     """Numbers as people write them: with thousands in groups, a currency sign or a percent sign."""
     mark, group = (r"\.", f"(?:,|{_SPACE})") if decimal == "." else (",", rf"(?:\.|{_SPACE})")
     digits = rf"(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?"

@@ -96,7 +96,7 @@ class _Signs:
         are_ratings = is_whole(self.values) and np.abs(self.values).max(initial=0) <= 10
         if stems.total() < max(4, 0.8 * len(self.headings)) or are_ratings or not self._on_one_scale:
             return False
-        if any(says(stem, words.TREATMENT) for stem in stems):
+        if len(stems) > 1 and any(says(stem, words.TREATMENT) for stem in stems):
             return True
         if says(self.corner, words.SAMPLE) or all(says(stem, words.NUMBERED_VARIABLE) for stem in stems):
             return False

@@ -76,6 +76,7 @@ class Collected:
     parts: list[Part]
     counts: RowCounts
     rows_per_sample: Ints | None
+    points_in_doubt: bool  # in some part
     set_aside: list[SetAside]  # beyond what stands around the first part's table
 
     def suffices_for(self, roles: Roles) -> bool:
@@ -89,8 +90,10 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
     body, parts, set_aside = Body.begin(settings, wanted.variables, folder), [], []
     texts: dict[int, list[pl.Series]] = {index: [] for index in wanted.labels}
     weights: list[Ints] = []
+    points_in_doubt = False
     for part in chain([first], later):
         weights += [] if part.table.rows_per_sample is None else [part.table.rows_per_sample]
+        points_in_doubt |= part.table.points_in_doubt
         with part.concerned():
             own = wanted if part is first else _same_columns(part, first, wanted, roles)
             lines, labels = body.add_table(part.table, own)
@@ -111,6 +114,7 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
         parts,
         body.counts,
         np.concatenate(weights) if weights else None,
+        points_in_doubt,
         set_aside + body.notes,
     )
 

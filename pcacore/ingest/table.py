@@ -14,12 +14,13 @@ from pcacore.dataset import RowCounts, present
 from pcacore.findings import SetAside
 from pcacore.ingest import limits, long
 from pcacore.ingest.cells import Cells, Piece, Sheet
-from pcacore.ingest.grid import Grid, find_decimal
+from pcacore.ingest.decimal_mark import find_decimal
+from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout import Layout, described, find_layout
 from pcacore.ingest.orientation import samples_in_columns
 from pcacore.ingest.turning import turn
 from pcacore.parallel import ordered_map
-from pcacore.settings import CELL_RANGE, Settings, Span
+from pcacore.settings import CELL_RANGE, Long, Settings, Span
 
 
 @dataclass(frozen=True)
@@ -35,15 +36,25 @@ class Table:
     row_names: int | None  # the column that the format, or the layout, says names the samples
     set_aside: list[SetAside]
     is_spectrum: bool | None
+    shows_decimal: bool  # false while every number can be read with either mark
     last_line: int | None = None  # where `read.range` ends
     already_ignored: list[str] = field(default_factory=list)  # columns that went before it was turned or pivoted
     rows_per_sample: Ints | None = None  # of a long table
+
+    @property
+    def points_in_doubt(self) -> bool:
+        """Whether it may hold, as text, a number such as 1.131 with nothing to show what the point means."""
+        if self.shows_decimal:
+            return False
+        may_follow = self.rest is not None and self.reading["format"] == "text"
+        return may_follow or bool(self.layout.body.matching(r"^-?\d+\.\d{3}$").any())
 
 
 def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> Table:
     """`needed` are a model's variables."""
     read, ignore = settings.read, settings.columns.ignore
-    decimal = read.decimal or find_decimal(sheet.cells, sheet.reading.get("separator"))
+    shown = read.decimal or find_decimal(sheet.cells, sheet.reading.get("separator"))
+    decimal = shown or "."
     rows, columns = _range(read.range)
     header_row = sheet.header_row if read.header_row is None else read.header_row
 
@@ -55,6 +66,8 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     turned = _is_turned(upright, sheet, settings, needed)
     if rest and (turned or read.long):
         cells, rest = _whole(cells, rest, decimal), None
+        shown = shown or find_decimal(cells, sheet.reading.get("separator"))
+        decimal = shown or "."
         upright = lay_out(cells)
     reading = sheet.reading | {"sheet": sheet.name, "range": read.range, "header_row": upright.header_row}
     reading |= {
@@ -66,34 +79,54 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     ignored = present(ignore, upright.names)
     private, gone = upright.grid.columns[ignored], [upright.names[index] for index in ignored]
 
-    if turned:
-        result, width = turn(upright, settings), cells.slots.shape[1]
-        layout, is_spectrum = result.layout, False if result.lists_features and read.spectrum is None else read.spectrum
-        counts = layout.counts + RowCounts(total=width, set_aside=width - len(range(width)[columns]))
-        private = layout.grid.columns[present(ignore, layout.names)]
-        set_aside = result.set_aside + described(layout.around, "heading", private)
-        return Table(
-            sheet, layout, None, reading, counts, private, result.row_names, set_aside, is_spectrum, None, gone
-        )
-
     # The names of a typed format's columns stand in no row of the file.
     unwritten = int(sheet.is_typed and upright.header_row == 1)
     counts = RowCounts(cells.height - unwritten, -unwritten, 0, cells.height - len(range(cells.height)[rows]))
-    row_names = 0 if sheet.has_row_names and upright.grid.columns[0] == 0 else None
-    set_aside = described(upright.around, "heading", private)
     table = Table(
-        sheet, upright, rest, reading, counts + upright.counts, private, row_names, set_aside, read.spectrum, rows.stop
+        sheet=sheet,
+        layout=upright,
+        rest=rest,
+        reading=reading,
+        counts=counts + upright.counts,
+        private=private,
+        row_names=0 if sheet.has_row_names and upright.grid.columns[0] == 0 else None,
+        set_aside=described(upright.around, "heading", private),
+        is_spectrum=read.spectrum,
+        shows_decimal=shown is not None,
+        last_line=rows.stop,
     )
-    if read.long is None:
-        return table
-    pivoted = long.pivot(upright, read.long, settings.columns)
+    if turned:
+        width = cells.slots.shape[1]
+        outside = RowCounts(total=width, set_aside=width - len(range(width)[columns]))
+        return _turned(replace(table, counts=outside, already_ignored=gone), settings)
+    if read.long:
+        return _pivoted(replace(table, counts=counts, already_ignored=gone), read.long, settings)
+    return table
+
+
+def _turned(table: Table, settings: Settings) -> Table:
+    turned = turn(table.layout, settings)
+    layout = turned.layout
+    private = layout.grid.columns[present(settings.columns.ignore, layout.names)]
+    return replace(
+        table,
+        layout=layout,
+        counts=table.counts + layout.counts,
+        private=private,
+        row_names=turned.row_names,
+        set_aside=turned.set_aside + described(layout.around, "heading", private),
+        is_spectrum=False if turned.lists_features and table.is_spectrum is None else table.is_spectrum,
+    )
+
+
+def _pivoted(table: Table, columns: Long, settings: Settings) -> Table:
+    pivoted = long.pivot(table.layout, columns, settings.columns)
     return replace(
         table,
         layout=pivoted.layout,
-        counts=counts + pivoted.layout.counts,
+        counts=table.counts + pivoted.layout.counts,
         row_names=pivoted.row_names,
-        set_aside=set_aside + pivoted.set_aside,
-        already_ignored=gone,
+        set_aside=table.set_aside + pivoted.set_aside,
         rows_per_sample=pivoted.rows_per_sample,
     )
 

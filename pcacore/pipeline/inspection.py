@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from pcacore import files
 from pcacore.analysis.steps import Steps
 from pcacore.findings import Summary
 from pcacore.i18n import _, listing, speaking
+from pcacore.model.moments import Moments
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import analyses_of, is_analysis_file
 from pcacore.pipeline.project import find_analyses
+from pcacore.preprocess.codes import refuse_codes
+from pcacore.preprocess.selection import Selection
 from pcacore.settings import Settings, quoted
 from pcacore.terminal import text_width
 from pcacore.wording import findings, reading
@@ -27,9 +28,10 @@ def inspect(name: str) -> Iterator[str]:
     dataset = Steps(settings).ingest(inputs.find(settings.data), None)
     values = dataset.values
     with speaking(dataset.language):
+        refuse_codes(dataset, Selection.whole(dataset), moments := Moments.of(values), settings.read)
         if own:
             yield _("With the settings in {file}:", file=own[0].as_posix())
-        gaps = sum(values.map(lambda block, _span: int(np.isnan(block).sum())))
+        gaps = int((values.n - moments.count).sum())
         yield _(
             "{files}: {n:,} samples, {p:,} variables, {gaps:,} missing values",
             files=listing([part.file for part in dataset.parts]),

@@ -14,6 +14,7 @@ from pcacore.i18n import _, listing, paragraph
 from pcacore.model.model import Model
 from pcacore.model.moments import Moments
 from pcacore.model.transforms import Inapplicable, Transforms
+from pcacore.preprocess.codes import refuse_codes
 from pcacore.preprocess.impute import impute
 from pcacore.preprocess.missing import handle_missing, require_size, surveyed
 from pcacore.preprocess.selection import Prepared, Selection
@@ -39,6 +40,7 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
     """Nothing is learnt from new samples and none is dropped: their gaps stay, for the projection to bridge."""
     selection = _without_excluded(dataset, settings)
     require_size(selection, samples=1)
+    refuse_codes(dataset, selection, Moments.of(selection.values), settings.read)
     selection = selection.with_gaps_marked()
     rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
     if (halves := model.transforms.half_minima) is not None and len(rows):
@@ -71,6 +73,7 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
 def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
     require_size(selection)
     selection, survey = surveyed(dataset, selection, settings.missing)
+    refuse_codes(dataset, selection, survey.observed, settings.read)
     surveyed_names = selection.variable_names(dataset)
     selection, moments = handle_missing(dataset, selection, survey, settings.missing, folder)
     require_size(selection)

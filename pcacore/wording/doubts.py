@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from types import SimpleNamespace
 
-from pcacore.i18n import _, listing
+from pcacore.i18n import _, listing, n_
 from pcacore.settings import as_setting
 
 
@@ -58,10 +58,13 @@ DOUBTS: dict[str, Callable[[SimpleNamespace], str]] = {
         name=v.name,
         setting=_ignoring(v.name),
     ),
-    "design_code": lambda v: _(
-        "{name} runs in order like the code of a design, such as 1, 1, 2, 2, but is analysed as a measurement. "
+    "design_code": lambda v: n_(
+        "{names} runs in order like the code of a design, such as 1, 1, 2, 2, but is analysed as a measurement. "
         "If it is a code, add `{setting}`.",
-        name=v.name,
+        "{names} run in order like the codes of a design, such as 1, 1, 2, 2, but are analysed as measurements. "
+        "If they are codes, add `{setting}`.",
+        len(v.names),
+        names=listing(v.names),
         setting=as_setting("columns", {"groups": v.groups}),
     ),
     "several_totals": lambda v: _(

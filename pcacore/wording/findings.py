@@ -161,6 +161,12 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
     "repeated_samples": lambda v: _(
         "Some sample names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
     ),
+    "similar_labels": lambda v: _(
+        "Some labels of {group} differ only in case, spacing or character form, and count as different groups: "
+        "{labels}. If they mean the same, spell them alike.",
+        group=v.group,
+        labels=_("; ").join(" / ".join(_("“{name}”", name=word) for word in words) for words in v.spellings),
+    ),
     "dropped_samples": _dropped_samples,
     "dropped_variables": lambda v: n_(
         "{n} of {total:,} variables has missing values and was dropped: {names}.",
