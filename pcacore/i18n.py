@@ -15,6 +15,7 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 CHINESE = re.compile("[\u3400-\u9fff]")
+_KANA_OR_HANGUL = re.compile("[\u3041-\u30fa\uac00-\ud7a3]")
 _MEETING = re.compile(f"{CHINESE.pattern}[A-Za-z0-9]|[A-Za-z0-9%]{CHINESE.pattern}")
 
 _language: ContextVar[Language | None] = ContextVar("language", default=None)
@@ -28,13 +29,22 @@ def language() -> Language:
     return "zh" if (system or "").lower().startswith(("zh", "chinese")) else "en"
 
 
-def language_of(names: Iterable[str]) -> Language:
-    return "zh" if CHINESE.search("".join(names)) else "en"
+def language_of(names: Iterable[str], encoding: str | None = None) -> Language:
+    """Japanese and Korean borrow Chinese characters, but show in their own letters, forms or encodings."""
+    text = "".join(names)
+    characters = set(CHINESE.findall(text))
+    japanese_forms = any(_fits(c, "cp932") and not _fits(c, "gb2312") and not _fits(c, "big5") for c in characters)
+    borrowed = japanese_forms or _KANA_OR_HANGUL.search(text) or encoding in ("cp932", "shift_jis", "cp949", "euc_kr")
+    return "zh" if characters and not borrowed else "en"
 
 
-def chinese_or_none(texts: Iterable[str]) -> Language | None:
+def _fits(character: str, encoding: str) -> bool:
+    return bool(character.encode(encoding, errors="ignore"))
+
+
+def chinese_or_none(texts: Iterable[str], encoding: str | None = None) -> Language | None:
     """Chinese text is a sign of a Chinese reader, but other text is no sign of an English one."""
-    return "zh" if language_of(texts) == "zh" else None
+    return "zh" if language_of(texts, encoding) == "zh" else None
 
 
 @contextmanager

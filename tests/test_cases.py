@@ -88,3 +88,18 @@ def test_a_sorted_design_code_is_doubted():
     doubt = found(fit(path := CASES / "block_codes.csv"), "reading_in_doubt")
     results = fit(path, **printed_settings(describe(doubt)))
     assert reading(results) == (12, 3, 2.504883) and not found(results, "reading_in_doubt")
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "language"),
+    [
+        ("german_cp1252.csv", ["Müller", "Größe"], "en"),
+        ("shift_jis.csv", ["糖度", "酸度"], "en"),
+        ("big5.csv", ["身高", "體重"], "zh"),
+        ("korean_cp949.csv", ["키", "몸무게"], "en"),
+    ],
+)
+def test_encodings_and_the_reports_language(name, first, language):
+    results = fit(CASES / name)
+    assert (results.variables[:2], results.settings.language) == (first, language)
+    assert name != "shift_jis.csv" or reading(results) == (10, 4, 2.469652)

@@ -46,10 +46,11 @@ class Opened:
         with speaking(settings.language), concerning(name):
             sheets = read_sheets(source, settings.read) if isinstance(source, Path) else [source()]
             opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
-            with speaking(settings.language or chinese_or_none(opening)):
+            encoding = sheets[0].reading.get("encoding") if sheets else None
+            with speaking(settings.language or chinese_or_none(opening, encoding)):
                 sheet, others = choose_sheet(sheets, settings.read, needed)
                 table = find_table(sheet, settings, needed)
-        language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()])
+        language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()], encoding)
         return cls(name, table, *column_names(table), others + table.set_aside, language)
 
     @property

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain
@@ -23,6 +24,8 @@ SEPARATORS = ",;\t| ，"
 HEAD_BYTES = 512 << 10
 HEAD_LINES = 6
 PIECE_BYTES = 6 << 20
+_DOCUMENT = re.compile(rb'(?i)\s*(?:<\?xml|<!doctype|<html|<table|\{\\rtf|\{\s*"|\[\s*[\[{]|MIME-Version:)')
+_KEYED_LINE = re.compile(rb"\s*(?:[#$\w][\w$#. /-]*=|\[[\w ]+\]\s*$)")
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
@@ -30,7 +33,7 @@ def read(path: Path, settings: Read) -> list[Sheet]:
     first = next(chunks, b"")
     encoding = settings.encoding or find_encoding(first)
     if encoding is None or first.startswith(b"%PDF"):
-        raise UserError(_("This is no table in a known format. Save it as CSV or as an Excel workbook."))
+        raise _no_table()
     pieces = _whole_lines(_as_utf8(chain([first], chunks), encoding))
     head = b""
     for piece in pieces:
@@ -40,6 +43,7 @@ def read(path: Path, settings: Read) -> list[Sheet]:
     head = head.removeprefix(codecs.BOM_UTF8)
     if not head.strip():
         raise UserError(_("The file is empty. Save the table in it."))
+    _refuse_other_text(head)
     separator = settings.separator or _find_separator(head)
     top = Lines(head, separator, count_lines(head))
     cells = top.cells()
@@ -51,6 +55,19 @@ def read(path: Path, settings: Read) -> list[Sheet]:
             before += height
 
     return [Sheet(cells, {"format": "text", "encoding": encoding, "separator": separator}, rest=rest(top.height))]
+
+
+def _no_table() -> UserError:
+    return UserError(_("This is no table in a known format. Save it as CSV or as an Excel workbook."))
+
+
+def _refuse_other_text(head: bytes) -> None:
+    """Markup and instruments' records hold lines of numbers too, which would pass for samples."""
+    if re.match(rb"\s*##TITLE *=", head) or re.search(rb"(?m)^##JCAMP", head[:2000]):
+        raise UserError(_("This is a JCAMP-DX file, not a table. Export the spectra as one table, in CSV."))
+    lines = [line for line in head[:HEAD_BYTES].splitlines()[:2000] if line.strip()]
+    if _DOCUMENT.match(head) or sum(map(bool, map(_KEYED_LINE.match, lines))) > 0.9 * len(lines):
+        raise _no_table()
 
 
 def _find_separator(head: bytes) -> str:
@@ -91,19 +108,18 @@ def _chunks(path: Path) -> Iterator[bytes]:
 
 
 def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)()
+    decoder, chunk = codecs.getincrementaldecoder(encoding)(), b""
     try:
         for chunk in chunks:
             same = encoding.startswith("utf-8") and chunk.isascii() and not decoder.getstate()[0]
             yield chunk if same else decoder.decode(chunk).encode()
         decoder.decode(b"", final=True)
     except UnicodeError:
-        raise UserError(
-            _(
-                "The file is not {encoding} text throughout. If it is whole, name its encoding, as in `{setting}`.",
-                encoding=encoding,
-                setting="read: {encoding: gb18030}",
-            )
+        other = find_encoding(chunk) or "gb18030"
+        raise Question(
+            _("The file is not {encoding} text throughout.", encoding=encoding),
+            reading(_("To read it as {encoding}", encoding=other), encoding=other),
+            otherwise=_("Saving it again as UTF-8 avoids the doubt."),
         ) from None
 
 
