@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ class Part:
     reading: dict[str, Any]
     sample_lines: Ints
     variable_lines: Ints
+    hidden_samples: list[int] = field(default_factory=list)  # lines, like the above
+    hidden_variables: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,8 @@ class Dataset:
     limits_ignored: bool = False  # whether a cell such as <0.5 was read as missing
     matrix_kind: str | None = None
     matrix_n: int | None = None
+    level_order: dict[str, list[str]] = field(default_factory=dict)  # of the groups for which the file declares one
+    has_hidden_sheets: bool = False
     rows_per_sample: Ints | None = None  # in the file, when the table is a long one
 
     def rows_of(self, samples: Ints) -> int:
@@ -80,6 +85,10 @@ class Dataset:
 def column_letters(column: int) -> str:
     rest, last = divmod(column, 26)
     return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def column_number(letters: str) -> int:
+    return reduce(lambda number, letter: number * 26 + ord(letter) - ord("A") + 1, letters, 0) - 1
 
 
 def address(row: int, column: int) -> str:

@@ -1,9 +1,13 @@
 """Small files of kinds that are easy to misread, each with its right reading."""
 
+import re
+
 import pytest
+import scipy.io
 from helpers import ROOT, fit, found, printed_settings
 
 from pcacore import UserError
+from pcacore.wording.answer import summarise
 from pcacore.wording.findings import describe
 
 CASES = ROOT / "tests/cases"
@@ -103,3 +107,41 @@ def test_encodings_and_the_reports_language(name, first, language):
     results = fit(CASES / name)
     assert (results.variables[:2], results.settings.language) == (first, language)
     assert name != "shift_jis.csv" or reading(results) == (10, 4, 2.469652)
+
+
+@pytest.mark.parametrize("name", ["table.dta", "table.rds", "table.RData"])
+def test_stata_and_r(name):
+    results = fit(CASES / name)
+    assert (reading(results), results.variables) == ((10, 3, 2.415957), ["rent", "fuel", "food"])
+
+
+def test_what_the_file_declares():
+    assert set(fit(CASES / "declared_cp1251.sav").groups["g"]) == {"север", "юг"}
+    indexed = fit(CASES / "pandas_index.parquet")
+    assert reading(indexed)[:2] == (20, 4) and indexed.sample_names[:2].to_list() == ["18", "1"]
+    spectra = fit(CASES / "axis_vector.mat")
+    assert reading(spectra) == (12, 30, 21.338446)
+    assert spectra.axis.tolist() == scipy.io.loadmat(CASES / "axis_vector.mat")["nm"].ravel().tolist()
+    assert reading(fit(CASES / "matlab_v4.mat"))[:2] == (20, 4)
+
+
+def test_merged_labels_fill_down():
+    assert fit(CASES / "merged_group_labels.xlsx").lead.samples.groups["batch"].counts.tolist() == [5] * 4
+
+
+def test_hidden_rows_and_columns_are_named_on_the_first_screen():
+    warnings = " ".join(summarise(fit(CASES / "hidden_rows_and_columns.xlsx")).warnings)
+    assert re.search(r"Samples that are hidden.*: S\d.*Variables that are hidden.*: m1_\.", warnings)
+
+
+def test_a_formula_without_a_value_is_an_error_where_it_is_read():
+    with pytest.raises(UserError, match=r"cell F2 holds a formula.*recalculated, and save"):
+        fit(CASES / "formula_without_value.xlsx")
+    assert reading(fit(CASES / "formula_without_value.xlsx", columns={"ignore": "ratio"}))[:2] == (20, 4)
+
+
+def test_a_workbook_costs_what_its_filled_cells_cost(monkeypatch):
+    assert reading(fit(CASES / "formatted_far_cell.xlsx"))[:2] == (20, 4)
+    monkeypatch.setattr("pcacore.ingest.formats.workbook._cells", lambda *_: pytest.fail("the sheet was loaded"))
+    with pytest.raises(UserError, match="cell T1048576 lies so far"):
+        fit(CASES / "stray_far_cell.xlsx")

@@ -369,7 +369,7 @@ def test_input_past_a_limit_is_refused(save, tmp_path, monkeypatch):
         (save("1," * 1_000_001 + "1\n", "wide.csv"), "1,000,000 columns"),
         (save(CSV + "x" * 40_000 + ",1,2,3,4\n", "cell.csv"), "32,767 characters"),
         (save(gzip.compress(CSV.encode() + b"s,1,2,3,4\n" * 6_000_000), "bomb.gz"), "unpacks to more"),
-        (tmp_path / "far.xlsx", "50,000,000 cells"),
+        (tmp_path / "far.xlsx", "cell XFD1048576 lies so far"),
         (tmp_path / "bomb.xlsx", "unpacks to more"),
     ):
         with pytest.raises(UserError, match=message):

@@ -75,7 +75,7 @@ def describe(
         explanations,
         seen.worst_rebuilt,
         {
-            name: groups.describe_groups(analysed(cells, prepared), seen.scores)
+            name: groups.describe_groups(analysed(cells, prepared), seen.scores, dataset.level_order.get(name, ()))
             for name, cells in dataset.groups.items()
         },
         {

@@ -28,8 +28,15 @@ def as_sources(steps: Steps, data: Data) -> tuple[Steps, Sources, "pd.Index[Any]
     if isinstance(data, pd.Series):
         data = data.to_frame().T.infer_objects()
     elif not isinstance(data, pd.DataFrame):
-        steps, data = _named(steps, np.asarray(data))
+        steps, data = _named(steps, _dense(data))
     return steps, {"DataFrame": partial(sheet_of_frame, data)}, data.index
+
+
+def _dense(data: Any) -> np.ndarray:
+    """A sparse matrix has zeros where it stores nothing, and a masked cell is a gap."""
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(data.mask, np.nan, data.data)
+    return np.asarray(data.toarray() if hasattr(data, "toarray") else data)
 
 
 def _named(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:

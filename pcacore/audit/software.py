@@ -19,6 +19,7 @@ LIBRARIES = (
     "pyreadstat",
     "python-calamine",
     "python-docx",
+    "rdata",
     "ruamel.yaml",
     "scipy",
     "xlsxwriter",

@@ -1,5 +1,6 @@
 """How the groups and the supplementary variables, which take no part in the fit, lie along the components."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ MOST_LEVELS = 1000
 
 @dataclass(frozen=True)
 class Grouping:
-    levels: list[str]  # in order of appearance
+    levels: list[str]  # in the declared order, or else in order of appearance
     counts: Ints
     centroids: Floats
     ellipses: Floats  # each level's 2 x 2 map from the unit circle to its 95% ellipse; NaN for a small group
@@ -26,8 +27,10 @@ def level_codes(cells: pl.Series, levels: list[str]) -> Ints:
     return cells.cast(pl.Enum(levels), strict=False).to_physical().cast(pl.Int16).fill_null(len(levels)).to_numpy()
 
 
-def describe_groups(cells: pl.Series, scores: Matrix) -> Grouping:
+def describe_groups(cells: pl.Series, scores: Matrix, order: Sequence[str] = ()) -> Grouping:
+    place = {level: position for position, level in enumerate(order)}
     levels = [level for level in cells.unique(maintain_order=True).head(MOST_LEVELS) if level]
+    levels.sort(key=lambda level: place.get(level, len(place)))
     codes, second = level_codes(cells, levels), min(1, scores.p - 1)
 
     def sums(block: Floats, span: slice) -> Floats:

@@ -25,7 +25,7 @@ from pcacore.ingest.roles import Roles
 from pcacore.ingest.rows import find_notes
 from pcacore.ingest.spectra import spectral_axis
 from pcacore.ingest.table import Table
-from pcacore.ingest.tidy import numbered, with_distinct_names, without_single_groups, without_summaries
+from pcacore.ingest.tidy import hidden_cells, numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings import Settings
 
 
@@ -123,14 +123,22 @@ def _dataset(first: Opened, roles: Roles, collected: Collected, model_variables:
     axis = spectral_axis(variables, table.is_spectrum)
     if table.is_spectrum and np.isnan(axis).any():
         raise UserError(_("`read.spectrum` needs variables whose names are numbers in order."))
+    value_labels = table.sheet.value_labels
+    order = table.sheet.categories | {name: list(words.values()) for name, words in value_labels.items()}
+
+    def labels(index: int) -> pl.Series:
+        return texts[index].replace(value_labels[names[index]]) if names[index] in value_labels else texts[index]
+
     repeated = [warning("repeated_columns", names=first.repeated)] if first.repeated else []
     return Dataset(
         values=collected.values,
-        samples=pl.repeat("", collected.values.n, eager=True) if roles.id is None else texts[roles.id],
+        samples=pl.repeat("", collected.values.n, eager=True) if roles.id is None else labels(roles.id),
         variables=variables,
         notes={name: note for name, note in (first.units | table.sheet.variable_labels).items() if note},
         axis=None if np.isnan(axis).any() else axis,
-        groups={names[i]: _group(texts[i], table.sheet.value_labels.get(names[i], {})) for i in roles.groups},
+        groups={names[index]: labels(index) for index in roles.groups},
+        level_order={names[index]: order[names[index]] for index in roles.groups if names[index] in order},
+        has_hidden_sheets=collected.has_hidden_sheets,
         supplementary={names[index]: collected.supplementary[index] for index in roles.supplementary},
         below_limit=collected.below_limit,
         limits_ignored=collected.limits_ignored,
@@ -152,8 +160,6 @@ def _finished(dataset: Dataset, settings: Settings, model_variables: Sequence[st
         square.refuse_undeclared(dataset.values)
     dataset = with_distinct_names(dataset if settings.columns.groups else without_single_groups(dataset))
     codes = [] if model_variables or settings.columns.variables else design_codes(dataset)
-    return replace(dataset, findings=dataset.findings + codes + similar_labels(dataset))
-
-
-def _group(cells: pl.Series, labels: dict[float, str]) -> pl.Series:
-    return cells.replace({f"{code:g}" if isinstance(code, float) else code: word for code, word in labels.items()})
+    return replace(
+        dataset, findings=dataset.findings + codes + similar_labels(dataset) + hidden_cells(dataset, settings)
+    )

@@ -122,6 +122,8 @@ class Body:
         self.notes += described(grid.crop(notes), "note", table.private, offset)
         self.counts += RowCounts(header=int(headings.sum()), set_aside=int(notes.sum()))
         grid = grid.crop(~notes & ~headings)
+        if table.reading["format"] == "workbook":
+            _refuse_uncalculated(grid.crop(columns=np.array([*wanted.numeric, *wanted.labels])))
         cells = grid.crop(columns=wanted.numeric)
         if table.reading.get("separator") == " " and not self.settings.matrix:
             _refuse_hidden_gaps(cells, offset)
@@ -138,7 +140,8 @@ class Body:
         def error(where: Ints, problem: str) -> UserError:
             return UserError(paragraph([place(where), problem]))
 
-        if len(where := np.argwhere(cells.kinds >= Kind.ABOVE_LIMIT)):
+        stray_truths = (cells.kinds == Kind.BOOLEAN) & (cells.kinds == Kind.NUMBER).any(axis=0)
+        if len(where := np.argwhere((cells.kinds >= Kind.ABOVE_LIMIT) | stray_truths)):
             own = where[where[:, 1] == where[0, 1]]
             tokens = cells.strings(own[:, 0], own[:, 1]).unique(maintain_order=True).to_list()
             name = wanted.names[wanted.numeric[where[0, 1]]]
@@ -190,6 +193,17 @@ def surplus_cell(cell: str) -> UserError:
             cell=cell,
         )
     )
+
+
+def _refuse_uncalculated(cells: Grid) -> None:
+    if len(where := np.argwhere(cells.kinds == Kind.UNCALCULATED)):
+        raise UserError(
+            _(
+                "cell {cell} holds a formula whose value is not stored. Open the workbook in Excel or LibreOffice, "
+                "so that it is recalculated, and save it.",
+                cell=cells.address(where[0, 0], where[0, 1]),
+            )
+        )
 
 
 def _refuse_hidden_gaps(cells: Grid, offset: int) -> None:

@@ -11,6 +11,8 @@ import polars as pl
 from pcacore.arrays import Floats, Ints
 from pcacore.ingest import limits
 
+UNCALCULATED = "\0="  # stands for a formula without a value; no workbook can hold this text
+
 
 @dataclass(frozen=True)
 class Block:
@@ -81,6 +83,15 @@ class Cells:
 
 
 @dataclass(frozen=True)
+class Markup:
+    """What a workbook says of a sheet's cells besides their values. Places count from 0, and ranges hold both ends."""
+
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[int] = field(default_factory=list)
+    merged: list[tuple[int, int, int, int]] = field(default_factory=list)  # top, left, bottom, right
+
+
+@dataclass(frozen=True)
 class Sheet:
     cells: Cells  # the whole sheet or, when there is a `rest`, its first rows
     reading: dict[str, Any]  # how the file was read, in the words of the `read` settings
@@ -91,7 +102,11 @@ class Sheet:
     has_row_names: bool = False
     first_number: int = 1  # of samples that have no names
     variable_labels: dict[str, str] = field(default_factory=dict)
-    value_labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    value_labels: dict[str, dict[str, str]] = field(default_factory=dict)  # in the order of their codes
+    categories: dict[str, list[str]] = field(default_factory=dict)  # columns of labels, with their order if known
+    markup: Markup = field(default_factory=Markup)
+    has_hidden_neighbours: bool = False
+    unused: list[str] = field(default_factory=list)  # what else the file holds that is no table
 
 
 def spelt(numbers: pl.Series) -> pl.Series:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -13,7 +14,7 @@ from pcacore.errors import UserError
 from pcacore.findings import SetAside, doubt
 from pcacore.i18n import _, listing
 from pcacore.ingest import derived, vocabulary
-from pcacore.ingest.grid import Grid, Kind
+from pcacore.ingest.grid import Grid
 from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.revision import Evidence
 from pcacore.ingest.roles import Column, Roles, choose_id, doubts_about
@@ -42,7 +43,7 @@ class Assignment:
         named = {row for index in lead for row in summary_names(body.column(int(index)))}
         edges = at_edges(list(named), len(body.rows))
         self.body = body.crop(np.delete(np.arange(len(body.rows)), edges)) if len(edges) < len(body.rows) / 2 else body
-        self.is_text = (self.body.kinds >= Kind.ABOVE_LIMIT).any(axis=0) & ~self.body.mostly_numeric
+        self.is_text = self.body.holds_labels
         self.first = int(lead[0])
         self.free = used | np.array([bool(heading) for heading in self.headings])
         self.roles, self.is_spectrum = Roles(), False
@@ -221,16 +222,24 @@ class Assignment:
         if index in self.evidence.columns:
             return self.evidence.columns[index]
         sheet, name = self.table.sheet, self.headings[index]
-        own, values = sheet.value_labels.get(name, {}), self.body.numbers[:, index]
-        # The items of a rating scale carry labels too: the same ones, or on most of the file's variables.
-        is_item = (
-            sum(other == own for other in sheet.value_labels.values()) > 1 + (len(own) == 2)
-            or len(sheet.value_labels) > len(self.names) / 2
-        )
-        coded = len(own) > 1 and not is_item and set(values[~np.isnan(values)]) <= set(own)
-        declared = coded or index in self.table.layout.annotations
+        coded = name in self.labelled_groups and set(self.body.column(index)) <= {"", *sheet.value_labels[name]}
+        declared = coded or name in sheet.categories or index in self.table.layout.annotations
         heading = name if self.table.layout.has_names or index == self.first else "?"
         return Column(self.body, index, heading, sheet.variable_labels.get(name, ""), index == self.first, declared)
+
+    @cached_property
+    def labelled_groups(self) -> set[str]:
+        """Columns whose value labels name groups. The items of a scale carry labels too, but share their codes."""
+        labels = {name: own for name, own in self.table.sheet.value_labels.items() if len(own) > 1}
+        same_words = Counter(tuple(own.items()) for own in labels.values())
+        same_codes = Counter(tuple(own) for own in labels.values())
+
+        def is_item(own: dict[str, str]) -> bool:
+            if len(own) == 2:
+                return same_words[tuple(own.items())] > 2
+            return same_words[tuple(own.items())] > 1 or same_codes[tuple(own)] > 3
+
+        return {name for name, own in labels.items() if not is_item(own)}
 
     def _separate_spectrum(self) -> None:
         """Beside a spectrum, other numbers are reference values."""

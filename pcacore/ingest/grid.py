@@ -9,7 +9,7 @@ import polars as pl
 from pcacore.arrays import Bools, Floats, Ints, is_among
 from pcacore.dataset import address
 from pcacore.ingest import vocabulary
-from pcacore.ingest.cells import Cells, as_labels
+from pcacore.ingest.cells import UNCALCULATED, Cells, as_labels
 
 _NARROW = dict(zip("０１２３４５６７８９．。，％＋－−＜／ｅＥ’", "0123456789..,%+--</eE'", strict=True))
 _SPACE = r"[ \u00a0\u2009\u202f']"
@@ -22,9 +22,12 @@ class Kind:
     NUMBER = 1
     MISSING = 2
     BELOW_LIMIT = 3  # the cell's number is the limit, or NaN when none is given
-    ABOVE_LIMIT = 4
-    FLAWED = 5  # meant as a number, but not usable as one
-    TEXT = 6
+    BOOLEAN = 4  # its number is 0 or 1
+    # No number can be made of these.
+    ABOVE_LIMIT = 5
+    FLAWED = 6  # meant as a number
+    UNCALCULATED = 7
+    TEXT = 8
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,12 @@ class Grid:
         return np.asarray((numbers > 0) & (numbers >= words) & ~labels)
 
     @property
+    def holds_labels(self) -> Bools:
+        """For each column: text rather than numbers, or nothing but true and false."""
+        text = (self.kinds >= Kind.ABOVE_LIMIT).any(axis=0) & ~self.mostly_numeric
+        return np.asarray(text | ((self.kinds == Kind.BOOLEAN).any(axis=0) & ~(self.kinds == Kind.NUMBER).any(axis=0)))
+
+    @property
     def first_filled(self) -> int:
         """The first column that holds anything, which is where rows are named."""
         return int(np.argmax(self.filled.any(axis=0)))
@@ -93,7 +102,14 @@ class Grid:
         numbers = np.where(absent, np.nan, self.numbers[rows, columns])
         kinds = np.where(absent, np.int8(Kind.EMPTY), self.kinds[rows, columns])
         return type(self)(
-            text, slots, numbers, kinds, self.rows[rows[:, 0]], self.columns[columns], False, self.rows[rows]
+            text,
+            slots,
+            numbers,
+            kinds,
+            self.rows[rows[:, 0]],
+            self.columns[columns],
+            False,
+            np.where(absent, -1, self.rows[rows]),
         )
 
     def with_text_before(self, text: pl.Series) -> Self:
@@ -105,6 +121,21 @@ class Grid:
             Kind.TEXT,
         )
         return replace(wider, text=pl.concat([self.text, text]))
+
+    def with_merged_filled(self, ranges: list[tuple[int, int, int, int]]) -> Self:
+        """A merged label or code stands in every cell that it covers. A measurement is not made into several."""
+        if not ranges:
+            return self
+        filled = replace(self, slots=self.slots.copy(), numbers=self.numbers.copy(), kinds=self.kinds.copy())
+        for top, left, bottom, right in ranges:
+            rows, columns = (
+                np.searchsorted(self.rows, [top, bottom + 1]),
+                np.searchsorted(self.columns, [left, right + 1]),
+            )
+            if np.ptp(rows) and np.ptp(columns) and not self.numbers[rows[0], columns[0]] % 1 > 0:
+                for cells in (filled.slots, filled.numbers, filled.kinds):
+                    cells[slice(*rows), slice(*columns)] = cells[rows[0], columns[0]]
+        return filled
 
     def without_empty_rows(self) -> Self:
         return self.crop(np.flatnonzero(self.filled.any(axis=1)))
@@ -157,15 +188,18 @@ def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Float
     limit = as_number(tidy.str.extract(r"^[<≤]=?\s*(.+)$"), decimal)
     gap = token.is_in([*vocabulary.MISSING, *(word.lower().replace(" ", "") for word in missing)])
     below = limit.is_not_null() | token.str.contains(vocabulary.BELOW_LIMIT)
+    truth = token.replace_strict({"false": 0.0, "true": 1.0}, default=None, return_dtype=pl.Float64)
     cases = {
         Kind.MISSING: gap,
         Kind.BELOW_LIMIT: below,
         Kind.NUMBER: value.is_not_null(),
+        Kind.BOOLEAN: truth.is_not_null(),
+        Kind.UNCALCULATED: token == UNCALCULATED,
         Kind.ABOVE_LIMIT: token.str.contains(vocabulary.ABOVE_LIMIT),
         Kind.FLAWED: token.str.contains(vocabulary.FLAWED_NUMBER),
     }
     kinds[left] = np.select([case.to_numpy() for case in cases.values()], list(cases), Kind.TEXT)
-    numbers[left] = np.where(gap.to_numpy(), np.nan, value.fill_null(limit).to_numpy())
+    numbers[left] = np.where(gap.to_numpy(), np.nan, value.fill_null(limit).fill_null(truth).to_numpy())
     return numbers, kinds
 
 

@@ -6,8 +6,11 @@ from pcacore.i18n import _
 MOST_COLUMNS = 1_000_000
 MOST_CELL_CHARACTERS = 32_767  # Excel's own limit
 MOST_LINE_BYTES = 64 << 20
-# Workbooks, SPSS and MATLAB files, and tables with samples in columns, are held in memory whole.
+# Workbooks, statistics packages' files, long tables and those with samples in columns are held in memory whole.
 MOST_CELLS_IN_MEMORY = 50_000_000
+# A sheet is held from A1 to its farthest cell, so it may be only so empty.
+MOST_SPAN_PER_FILLED_CELL = 20
+SPAN_ALLOWANCE_CELLS = 1_000_000
 MOST_UNPACKED_BYTES = 2 << 30
 # Gzipped text is streamed, so it has no fixed limit; but no table of measurements packs this well.
 MOST_GZIP_RATIO = 200

@@ -51,7 +51,8 @@ class Opened:
                 sheet, others = choose_sheet(sheets, settings.read, needed)
                 table = find_table(sheet, settings, needed)
         language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()], encoding)
-        return cls(name, table, *column_names(table), others + table.set_aside, language)
+        unused = [SetAside("sheet", sheet.unused, "no_table")] if sheet.unused else []
+        return cls(name, table, *column_names(table), others + unused + table.set_aside, language)
 
     @property
     def units(self) -> dict[str, str]:
@@ -78,6 +79,7 @@ class Collected:
     counts: RowCounts
     rows_per_sample: Ints | None
     points_in_doubt: bool  # in some part
+    has_hidden_sheets: bool
     set_aside: list[SetAside]  # beyond what stands around the first part's table
 
     def suffices_for(self, roles: Roles) -> bool:
@@ -91,7 +93,7 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
     body, parts, set_aside = Body.begin(settings, wanted.variables, folder), [], []
     texts: dict[int, list[pl.Series]] = {index: [] for index in wanted.labels}
     weights: list[Ints] = []
-    points_in_doubt = False
+    points_in_doubt = has_hidden_sheets = False
     for part in chain([first], later):
         weights += [] if part.table.rows_per_sample is None else [part.table.rows_per_sample]
         points_in_doubt |= part.table.points_in_doubt
@@ -103,7 +105,8 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
             name = first.names[index]
             columns.append(by_name[name] if name in by_name else pl.repeat("", len(lines), eager=True))
         across = part.table.layout.grid.columns[own.numeric[: own.variables]]
-        parts.append(Part(part.name, part.table.reading, lines, across))
+        parts.append(Part(part.name, part.table.reading, lines, across, *_hidden_lines(part.table)))
+        has_hidden_sheets |= part.table.sheet.has_hidden_neighbours
         set_aside += [] if part is first else part.set_aside
     return Collected(
         roles.variables,
@@ -116,8 +119,17 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
         body.counts,
         np.concatenate(weights) if weights else None,
         points_in_doubt,
+        has_hidden_sheets,
         set_aside + body.notes,
     )
+
+
+def _hidden_lines(table: Table) -> tuple[list[int], list[int]]:
+    """Of samples, and of variables. A long table's sample goes by its first row, and is hidden if any row is."""
+    grid, markup = table.layout.grid, table.sheet.markup
+    if grid.source_rows is not None:
+        return grid.rows[np.isin(grid.source_rows, markup.hidden_rows).any(axis=1)].tolist(), markup.hidden_columns
+    return (markup.hidden_columns, markup.hidden_rows) if grid.turned else (markup.hidden_rows, markup.hidden_columns)
 
 
 def _as_text(roles: Roles) -> list[int]:

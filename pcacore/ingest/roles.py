@@ -48,7 +48,7 @@ class Column:
     @cached_property
     def is_text(self) -> bool:
         cells = self.body.crop(columns=slice(self.index, self.index + 1))
-        return bool((cells.kinds >= Kind.ABOVE_LIMIT).any() and not cells.mostly_numeric[0])
+        return bool(cells.holds_labels[0])
 
     @cached_property
     def verdict(self) -> str | None:
@@ -172,7 +172,7 @@ def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | Non
 
 def holds_quantities(column: Column) -> bool:
     """Text such as "12 mg", or text among numbers: measurements that cannot be analysed as they are written."""
-    if column.is_first or column.named(words.IDENTIFIER) or column.named(words.CLASS):
+    if column.is_annotation or column.is_first or column.named(words.IDENTIFIER) or column.named(words.CLASS):
         return False
     # A few round amounts, such as doses, are groups.
     measured = column.levels > 5 or bool(column.texts.str.contains(".", literal=True).all())

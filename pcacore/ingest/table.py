@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
 from itertools import chain
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from pcacore.arrays import Ints
-from pcacore.dataset import RowCounts, present
+from pcacore.dataset import RowCounts, column_number, present
 from pcacore.findings import SetAside
 from pcacore.ingest import limits, long
 from pcacore.ingest.cells import Cells, Piece, Sheet
@@ -69,6 +68,7 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
         shown = shown or find_decimal(cells, sheet.reading.get("separator"))
         decimal = shown or "."
         upright = lay_out(cells)
+    upright = _with_merged_labels(upright, sheet, turned)
     reading = sheet.reading | {"sheet": sheet.name, "range": read.range, "header_row": upright.header_row}
     reading |= {
         "decimal": decimal,
@@ -102,6 +102,17 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     if read.long:
         return _pivoted(replace(table, counts=counts, already_ignored=gone), read.long, settings)
     return table
+
+
+def _with_merged_labels(layout: Layout, sheet: Sheet, turned: bool) -> Layout:
+    """Only what is merged over several samples; merged titles and headings are left as they are."""
+    first_row, lead = layout.grid.rows[layout.start], layout.grid.columns[layout.body.first_filled]
+    ranges = [
+        (top, left, bottom, right)
+        for top, left, bottom, right in sheet.markup.merged
+        if (top == bottom and left > lead if turned else left == right and top >= first_row)
+    ]
+    return replace(layout, grid=layout.grid.with_merged_filled(ranges))
 
 
 def _turned(table: Table, settings: Settings) -> Table:
@@ -153,8 +164,8 @@ def _range(cells: str | None) -> tuple[slice, slice]:
     if not (match := CELL_RANGE.fullmatch((cells or "").upper())):
         return slice(None), slice(None)
     top, bottom = sorted(map(int, match.group(2, 4)))
-    left, right = sorted(reduce(lambda n, letter: n * 26 + ord(letter) - 64, word, 0) for word in match.group(1, 3))
-    return slice(top - 1, bottom), slice(left - 1, right)
+    left, right = sorted(map(column_number, match.group(1, 3)))
+    return slice(top - 1, bottom), slice(left, right + 1)
 
 
 def _whole(head: Cells, rest: Iterator[Piece], decimal: str) -> Cells:

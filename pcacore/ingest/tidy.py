@@ -8,7 +8,7 @@ import polars as pl
 
 from pcacore.arrays import Ints
 from pcacore.dataset import Dataset, RowCounts
-from pcacore.findings import MOST_NAMED, SetAside, doubt, warning
+from pcacore.findings import MOST_NAMED, Finding, SetAside, doubt, warning
 from pcacore.ingest.columns import kept_apart
 from pcacore.ingest.roles import Roles
 from pcacore.ingest.summaries import at_edges, find_summaries
@@ -94,3 +94,15 @@ def with_distinct_names(dataset: Dataset) -> Dataset:
     repeated = repeated.unique(maintain_order=True)
     finding = warning("repeated_samples", names=repeated.head(MOST_NAMED).to_list(), count=len(repeated))
     return replace(dataset, samples=kept_apart(names), findings=[*dataset.findings, finding])
+
+
+def hidden_cells(dataset: Dataset, settings: Settings) -> list[Finding]:
+    """Samples and variables that the workbook hides from its reader. They are analysed like any others."""
+    if not any(part.hidden_samples or part.hidden_variables for part in dataset.parts):
+        return []
+    rows = np.concatenate([np.isin(part.sample_lines, part.hidden_samples) for part in dataset.parts])
+    columns = np.any([np.isin(part.variable_lines, part.hidden_variables) for part in dataset.parts], axis=0)
+    samples = [name for name in dataset.samples.filter(rows) if name not in settings.exclude]
+    variables = [dataset.variables[index] for index in np.flatnonzero(columns)]
+    hidden = {"hidden_samples": samples, "hidden_variables": variables}
+    return [warning(code, names=names[:MOST_NAMED], count=len(names)) for code, names in hidden.items() if names]

@@ -110,7 +110,8 @@ AXIS = _words(
 LABEL_ROW = _words(r"labels?|class(es)?|groups?|分组|组别|类别")
 _VARIABLES = (
     r"(variable|feature|parameter|analyte|metabolite|gene|transcript|protein|peptide|lipid|compound|element|indicator"
-    r"|peak|otu|asv|taxon|probe ?set)s? ?(name|id|symbol)?|taxa|id ref|(变量|元素|指标|基因|代谢物|化合物|蛋白质?)(名称?)?"
+    r"|peak|otu|asv|taxon|probe ?set)s? ?(name|id|symbol)?|taxa|id ref"
+    r"|(变量|元素|指标|基因|代谢物|化合物|蛋白质?)(名称?)?"
 )
 VARIABLE = _words(f"#? ?(?:{_VARIABLES})")
 SAMPLE = _words(r"(sample|specimen|subject|patient|respondent)s? ?(id|no|name)?|row ?names?|样[品本].*|地区|省份|城市")

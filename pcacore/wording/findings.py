@@ -161,6 +161,16 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
     "repeated_samples": lambda v: _(
         "Some sample names are repeated ({names}). The repeats are kept apart as “name (2)” and so on.", names=_names(v)
     ),
+    "hidden_samples": lambda v: _(
+        "Samples that are hidden in the workbook are analysed too: {names}. To leave them out, list them under "
+        "`exclude`.",
+        names=_names(v),
+    ),
+    "hidden_variables": lambda v: _(
+        "Variables that are hidden in the workbook are analysed too: {names}. To leave them out, list them in "
+        "`columns.ignore`.",
+        names=_names(v),
+    ),
     "similar_labels": lambda v: _(
         "Some labels of {group} differ only in case, spacing or character form, and count as different groups: "
         "{labels}. If they mean the same, spell them alike.",

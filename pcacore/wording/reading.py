@@ -20,6 +20,7 @@ def reason(aside: SetAside, name: str) -> str:
         "empty": _("no values"),
         "constant": _("constant"),
         "other_sheet": _("another sheet"),
+        "no_table": _("not a table, and not used"),
         "sheet_copy": _("a working copy of the table"),
         "ignored": _("ignored in the settings"),
         "not_listed": _("not among the listed variables"),
@@ -50,7 +51,7 @@ def reason(aside: SetAside, name: str) -> str:
 
 def remedy(aside: SetAside) -> str:
     """The setting that brings it back; "" where none can."""
-    if aside.code in ("empty", "constant", "note", "not_in_model", "text", "of_variables"):
+    if aside.code in ("empty", "constant", "note", "not_in_model", "text", "of_variables", "no_table"):
         return ""
     special = {
         "heading": "read.header_row",

@@ -1,8 +1,7 @@
-"""Parquet files, and the tables and arrays that Python callers hand over."""
+"""Data frames of pandas and polars."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,26 +9,12 @@ import polars as pl
 
 from pcacore.arrays import Floats
 from pcacore.ingest.cells import Sheet, sheet_of_columns
-from pcacore.ingest.formats import unless_damaged
 from pcacore.matrix import BLOCK_CELLS, FEWEST_BLOCK_ROWS
-from pcacore.settings import Read
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Batch = tuple[Floats, dict[int, pl.Series]]
-
-
-def read(path: Path, settings: Read) -> list[Sheet]:
-    with unless_damaged("Parquet"):
-        table = pl.scan_parquet(path, glob=False)
-        names = table.collect_schema().names()
-
-    def batches() -> Iterator[Batch]:
-        with unless_damaged("Parquet"):
-            yield from map(split, table.collect_batches(chunk_size=_batch_rows(len(names))))
-
-    return [sheet_of_columns(["" if name == "__index_level_0__" else name for name in names], batches(), "Parquet")]
 
 
 def split(frame: pl.DataFrame) -> Batch:
@@ -52,32 +37,48 @@ def _as_strings(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
-def sheet_of_frame(frame: "pd.DataFrame") -> Sheet:
-    """Any index but a plain count from 0 names the samples."""
+def sheet_of_frame(frame: "pd.DataFrame", kind: str = "DataFrame", first_number: int = 0) -> Sheet:
+    """Any index but a plain count names the samples."""
     import pandas as pd
 
-    named = frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame)))
+    count = pd.RangeIndex(first_number, first_number + len(frame))
+    named = frame.index.name is not None or not frame.index.equals(count)
     names = [str(frame.index.name or "")] * named + [str(name) for name in frame.columns]
     numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], dtype=bool)
 
     def batches() -> Iterator[Batch]:
-        for start in range(0, len(frame), _batch_rows(len(names))):
-            part = frame.iloc[start : start + _batch_rows(len(names))]
+        for start in range(0, len(frame), batch_rows(len(names))):
+            part = frame.iloc[start : start + batch_rows(len(names))]
             stored = np.full((len(part), len(names)), np.nan)
             stored[:, named + np.flatnonzero(numeric)] = part.loc[:, numeric].to_numpy(np.float64, na_value=np.nan)
             texts = {named + index: as_text(part.iloc[:, index]) for index in map(int, np.flatnonzero(~numeric))}
             yield stored, ({0: as_text(part.index.to_flat_index())} if named else {}) | texts
 
+    categories = {
+        str(name): list(map(str, dtype.categories))
+        for name, dtype in frame.dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype)
+    }
     # Under a title, pandas takes that for the header, and the real one is among the rows.
     titled = sum(name.startswith("Unnamed: ") for name in names) > max(1, len(names) / 2)
     shown = ["" if titled and name.startswith("Unnamed: ") else name for name in names]
-    sheet = sheet_of_columns(shown, batches(), "DataFrame", has_row_names=named, first_number=0)
+    sheet = sheet_of_columns(
+        shown, batches(), kind, has_row_names=named, first_number=first_number, categories=categories
+    )
     return replace(sheet, header_row=None, is_typed=False) if titled else sheet
 
 
 def sheet_of_polars(frame: pl.DataFrame) -> Sheet:
-    batches = map(split, frame.iter_slices(_batch_rows(frame.width)))
-    return sheet_of_columns(frame.columns, batches, "DataFrame", first_number=0)
+    batches = map(split, frame.iter_slices(batch_rows(frame.width)))
+    return sheet_of_columns(frame.columns, batches, "DataFrame", first_number=0, categories=categories_of(frame.schema))
+
+
+def categories_of(schema: pl.Schema) -> dict[str, list[str]]:
+    return {
+        name: dtype.categories.to_list() if isinstance(dtype, pl.Enum) else []
+        for name, dtype in schema.items()
+        if isinstance(dtype, pl.Enum | pl.Categorical)
+    }
 
 
 def as_text(values: "pd.Series[Any] | pd.Index[Any]") -> pl.Series:
@@ -90,5 +91,5 @@ def _printed(cells: list[Any], gaps: list[bool]) -> pl.Series:
     return pl.Series([None if gap else str(cell) for cell, gap in zip(cells, gaps, strict=True)], dtype=pl.String)
 
 
-def _batch_rows(width: int) -> int:
+def batch_rows(width: int) -> int:
     return max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // max(1, width))

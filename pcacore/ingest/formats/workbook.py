@@ -2,53 +2,73 @@
 
 import datetime
 import io
-import re
-import zipfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from pcacore.dataset import address
+from pcacore.errors import UserError
+from pcacore.i18n import _
 from pcacore.ingest import limits
-from pcacore.ingest.cells import Cells, Sheet
+from pcacore.ingest.cells import UNCALCULATED, Cells, Sheet
 from pcacore.ingest.formats import unless_damaged
+from pcacore.ingest.formats.markup import Place, Survey, survey
 from pcacore.settings import Read
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
     with unless_damaged("Excel"):
-        content = io.BytesIO(path.read_bytes())
-        if content.getvalue().startswith(b"PK"):
-            _check_size(zipfile.ZipFile(content))
-            content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet
-            and (sheet.visible == SheetVisibleEnum.Visible or sheet.name == settings.sheet)
-        ]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        return [Sheet(_cells(sheet), {"format": "workbook"}, sheet.name) for sheet in sheets]
+        surveys = survey(content := path.read_bytes())
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
+        hidden -= {settings.sheet}
+        sheets = []
+        for name in (s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet and s.name not in hidden):
+            found = surveys.get(name, Survey())
+            if not _is_sprawling(found):
+                cells = _cells(book.get_sheet_by_name(name, load_merged_cells=False), found.uncalculated)
+            elif settings.sheet not in (None, name):
+                cells = Cells.of_text([[None]])  # it is only named
+            else:
+                raise _stray_cell(name, found)
+            sheets.append(
+                Sheet(cells, {"format": "workbook"}, name, markup=found.markup, has_hidden_neighbours=bool(hidden))
+            )
+        return sheets
 
 
-def _check_size(archive: zipfile.ZipFile) -> None:
-    """Calamine allots every cell up to the farthest one, so look at a sheet's extent before it does."""
-    limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            with archive.open(name) as member:
-                extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            # Formatting alone stretches the stated extent, so only an absurd one is refused here.
-            if extent:
-                limits.check_in_memory(int(extent[2]) // 10, 26 ** (len(extent[1]) - 1))
+def _is_sprawling(sheet: Survey) -> bool:
+    """Calamine allots every cell up to the farthest one that is filled."""
+    limits.check_in_memory(sheet.filled, 1)
+    span = (sheet.lowest[0] + 1) * (sheet.rightmost[1] + 1)
+    return span > limits.SPAN_ALLOWANCE_CELLS + limits.MOST_SPAN_PER_FILLED_CELL * sheet.filled
 
 
-def _cells(sheet: CalamineSheet) -> Cells:
-    last_row, last_column = sheet.end or (0, 0)
+def _stray_cell(name: str, sheet: Survey) -> UserError:
+    # Excel's own sheet is 64 times as long as it is wide.
+    farthest = sheet.lowest if sheet.lowest[0] > 64 * sheet.rightmost[1] else sheet.rightmost
+    return UserError(
+        _(
+            "sheet “{name}”: cell {cell} lies so far from the rest that the sheet is almost empty, and too large to "
+            "read. Clear that cell and any near it, or copy the table to a new workbook.",
+            name=name,
+            cell=address(*farthest),
+        )
+    )
+
+
+def _cells(sheet: CalamineSheet, uncalculated: list[Place]) -> Cells:
+    last_row, last_column = (max(ends) for ends in zip(sheet.end or (0, 0), *uncalculated, strict=True))
     limits.check_in_memory(last_row + 1, last_column + 1)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if uncalculated:
+        rows += [[] for _row in range(last_row + 1 - len(rows))]
+        rows = [row + [""] * (last_column + 1 - len(row)) for row in rows]
+    for row, column in uncalculated:
+        rows[row][column] = UNCALCULATED
     cells = Cells.of_text([[None if type(cell) in (float, int) else _text(cell) for cell in row] for row in rows])
     stored = [[cell if type(cell) in (float, int) else np.nan for cell in row] for row in rows]
     return replace(cells, stored=np.array(stored, dtype=np.float64).reshape(cells.slots.shape))
