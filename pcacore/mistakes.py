@@ -59,6 +59,7 @@ def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:
     if literal := next((e for e in errors if e["type"] == "literal_error" and e["loc"][0] == error["loc"][0]), None):
         choices = literal["ctx"]["expected"].split("'")[1::2]
         choices += ["{savgol: {window: 11, order: 2, derivative: 1}}"] * (error["loc"][0] == "transform")
+        choices += ["true", "false"] if error["loc"][0] == "archive_input" else []
         return _("The choices are {choices}.", choices=listing(choices))
     for bound, sign in (("ge", "≥"), ("le", "≤"), ("lt", "<")):
         if bound in context:

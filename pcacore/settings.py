@@ -188,7 +188,9 @@ class Settings(Group):
     seed: int = Field(0, ge=0)
     model: str | None = Field(None, description="Judge the samples by this published version, and fit nothing.")
     export: Distinct[Export] = Field([], description="Extras to publish.")
-    archive_input: bool = Field(True, description="Keep a copy of the input in each version.")
+    archive_input: Literal["auto"] | bool = Field(
+        "auto", description="Keep the input in each version. auto: without its ignored columns and hidden sheets."
+    )
 
     @field_validator("ranking", "export", "transform", mode="before")
     @classmethod

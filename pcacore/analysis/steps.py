@@ -81,7 +81,9 @@ class Steps:
         return Results(self.resolved(dataset), dataset, prepared, outcome)
 
     def run(self, sources: Sources, folder: Path | None = None) -> Results:
-        dataset = self.ingest(sources, folder)
+        return self.analyse(self.ingest(sources, folder), folder)
+
+    def analyse(self, dataset: Dataset, folder: Path | None) -> Results:
         prepared = self.preprocess(dataset, folder)
         return self.results(dataset, prepared, self.eigen(dataset, prepared, folder))
 

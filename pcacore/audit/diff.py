@@ -11,7 +11,7 @@ import polars as pl
 from pcacore.arrays import Ints
 from pcacore.audit.manifest import CellChange, Changes, DataChanges, Difference, Effect, Names
 from pcacore.audit.version import Version
-from pcacore.dataset import Dataset
+from pcacore.dataset import Dataset, present
 from pcacore.errors import UserError, VerificationError
 from pcacore.export import csv
 from pcacore.findings import MOST_NAMED
@@ -45,8 +45,13 @@ def _compare(old: Version, new: Version, new_dataset: Dataset | None, scratch: P
         before = None if same_table else _dataset(old, Path(folder, "old"))
         after = before and (new_dataset or _dataset(new, Path(folder, "new")))
         data = _data_changes(before, after) if before and after else None
+    settings = list(_differences(old.settings.as_written(), new.settings.as_written()))
+    if present(new.settings.columns.ignore, [old.results["data"]["id_column"] or ""]):
+        # The column that named the old samples is now ignored, so its names are not repeated.
+        settings = [change for change in settings if not (change.what.startswith("exclude.") and change.new is None)]
+        data = data and data.model_copy(update={"samples_removed": Names(count=data.samples_removed.count)})
     return Changes(
-        settings=list(_differences(old.settings.as_written(), new.settings.as_written())),
+        settings=settings,
         software=list(_differences(old.manifest.software, new.manifest.software)),
         files=list(_differences(inputs[0], inputs[1])),
         model=None if models[0] == models[1] else Difference(what="model", old=models[0], new=models[1]),
@@ -67,7 +72,7 @@ def _differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "
 def _dataset(version: Version, folder: Path) -> Dataset | None:
     folder.mkdir()
     try:
-        return version.steps.ingest(sources, folder) if (sources := version.sources()) else None
+        return version.dataset(folder)
     except UserError:
         return None  # today's rules refuse a file that an earlier release read
 

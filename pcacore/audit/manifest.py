@@ -111,6 +111,7 @@ class Manifest(Entry):
     fingerprint: str  # of the input, the settings, the model and the software
     summary: Summary
     inputs: list[Input]
+    is_extract: bool = False  # input/ holds what was read from the inputs, not the files themselves
     software: dict[str, str]
     model: Reference | None
     previous: Reference | None

@@ -112,8 +112,10 @@ def _data(data: DataChanges) -> Iterator[str]:
         (_("Variables added"), data.variables_added),
         (_("Variables removed"), data.variables_removed),
     ):
-        if names.count:
+        if names.first:
             yield _("{what} ({count:,}): {names}.", what=what, count=names.count, names=_names(names))
+        elif names.count:
+            yield _("{what}: {count:,}.", what=what, count=names.count)
     for cell in data.cells:
         yield _(
             "Sample {sample}, {variable}: {old} → {new}.",

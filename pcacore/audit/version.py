@@ -10,8 +10,10 @@ from typing import Any, Self
 from pcacore import files
 from pcacore.analysis.steps import Steps
 from pcacore.audit import checksums, store
+from pcacore.audit.extract import read_extract
 from pcacore.audit.manifest import Manifest, Reference, read_manifest
 from pcacore.config import read_settings
+from pcacore.dataset import Dataset
 from pcacore.errors import UserError, VerificationError
 from pcacore.export.documents import read_model
 from pcacore.i18n import _, listing, paragraph
@@ -67,6 +69,12 @@ class Version:
         if any(given.sha256 not in at_hand for given in self.manifest.inputs):
             return None
         return {given.name: at_hand[given.sha256] for given in self.manifest.inputs}
+
+    def dataset(self, folder: Path, offered: Sequence[Path] = ()) -> Dataset | None:
+        """Read again from the inputs or else taken from the extract; None if there are neither."""
+        if sources := self.sources(offered):
+            return self.steps.ingest(sources, folder)
+        return read_extract(self.folder, folder) if self.manifest.is_extract else None
 
 
 def require_intact(folder: Path, remedy: str) -> None:

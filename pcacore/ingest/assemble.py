@@ -123,7 +123,7 @@ def _dataset(first: Opened, roles: Roles, collected: Collected, model_variables:
     axis = spectral_axis(variables, table.is_spectrum)
     if table.is_spectrum and np.isnan(axis).any():
         raise UserError(_("`read.spectrum` needs variables whose names are numbers in order."))
-    value_labels = table.sheet.value_labels
+    notes, value_labels = first.units | table.sheet.variable_labels, table.sheet.value_labels
     order = table.sheet.categories | {name: list(words.values()) for name, words in value_labels.items()}
 
     def labels(index: int) -> pl.Series:
@@ -134,7 +134,7 @@ def _dataset(first: Opened, roles: Roles, collected: Collected, model_variables:
         values=collected.values,
         samples=pl.repeat("", collected.values.n, eager=True) if roles.id is None else labels(roles.id),
         variables=variables,
-        notes={name: note for name, note in (first.units | table.sheet.variable_labels).items() if note},
+        notes={names[i]: notes[names[i]] for i in (*roles.variables, *roles.supplementary) if notes.get(names[i])},
         axis=None if np.isnan(axis).any() else axis,
         groups={names[index]: labels(index) for index in roles.groups},
         level_order={names[index]: order[names[index]] for index in roles.groups if names[index] in order},

@@ -64,7 +64,7 @@ class _Signs:
         elif self.is_named:
             names = self.body.column(self.lead).head(MOST_ROWS).to_list()
             if sum(bool(words.FEATURE.match(name)) for name in names) > 0.6 * len(names):
-                yield _("the rows are named like features, such as “{name}”", name=names[-1])
+                yield _("the rows are named like the features of an omics table")
         if self._are_headed_like_samples():
             yield _("the columns are headed like samples, such as “{name}”", name=self.headings[-1])
         if self._label_rows:

@@ -6,6 +6,7 @@ from pathlib import Path
 from pcacore import files
 from pcacore.audit import checksums, log, narrative, store
 from pcacore.audit.diff import compare
+from pcacore.audit.extract import write_extract
 from pcacore.audit.manifest import Entry, Manifest, Reference, read_manifest
 from pcacore.audit.software import software
 from pcacore.audit.version import MODEL_FOLDER, Version, require_intact
@@ -43,8 +44,10 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
             work.require(step)
         report = stash.load(Report, work.folder("report"))
         manifest, staging = _draft(work, settings, report, fingerprint, before), store.fresh_staging(work.reports)
+        if settings.archive_input == "auto" and (settings.columns.ignore or dataset.has_hidden_sheets):
+            manifest = manifest.model_copy(update={"is_extract": True})
         try:
-            known = _gather(work, settings, manifest, staging)
+            known = _gather(work, settings, manifest, dataset, staging)
             if before and before.folder == newest and not checksums.problems(before.folder):
                 manifest = _compared(before, Version(staging, manifest), dataset, work.folder("publish"))
             manifest = manifest.model_copy(update={"summary": narrative.with_history(report.summary, manifest)})
@@ -78,7 +81,7 @@ def _draft(work: Workspace, settings: Settings, report: Report, fingerprint: str
         software=software(),
         model=ingested["model"],
         previous=newest and Reference(analysis=name, version=newest.name, digest=checksums.version_digest(newest)),
-        history=_history(before.manifest) if before else [],
+        history=_history(before, settings) if before else [],
     )
 
 
@@ -91,17 +94,29 @@ def _last_readable(analysis: Path) -> Version | None:
     return None
 
 
-def _history(previous: Manifest) -> list[Entry]:
-    entries = [*previous.history, previous.entry]
-    return [e.model_copy(update={"changes": None}) for e in entries[:-DETAILED_HISTORY]] + entries[-DETAILED_HISTORY:]
+def _history(previous: Version, settings: Settings) -> list[Entry]:
+    entries = [*previous.manifest.history, previous.manifest.entry]
+    # The details may quote a column that is ignored from now on.
+    detailed = 0 if set(settings.columns.ignore) - _ignored_by(previous) else DETAILED_HISTORY
+    brief = max(0, len(entries) - detailed)
+    return [entry.model_copy(update={"changes": None}) for entry in entries[:brief]] + entries[brief:]
 
 
-def _gather(work: Workspace, settings: Settings, manifest: Manifest, staging: Path) -> dict[str, str]:
+def _ignored_by(version: Version) -> set[str]:
+    try:
+        return set(version.settings.columns.ignore)
+    except UserError:  # it is damaged
+        return set()
+
+
+def _gather(work: Workspace, settings: Settings, manifest: Manifest, dataset: Dataset, staging: Path) -> dict[str, str]:
     """Moves the large files rather than copying them. Returns the digests that are already known."""
     known: dict[str, str] = work.require("export")["digests"]
     for path in list(work.folder("export").iterdir()):
         shutil.move(path, staging / path.name)
-    if settings.archive_input:
+    if manifest.is_extract:
+        known |= write_extract(dataset, staging)
+    elif settings.archive_input:
         known |= {f"input/{given.name}": given.sha256 for given in manifest.inputs}
         if (copies := files.stamps(work.folder("input"))) and copies == work.require("ingest")["copies"]:
             shutil.move(work.folder("input"), staging / "input")

@@ -29,7 +29,9 @@ class Recomputed:
 def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recomputed:
     """In a whole history, where the version is not `alone`, an offered input may be meant for another."""
     manifest, stored = version.manifest, checksums.read(version.folder) or {}
-    if (sources := version.sources(offered)) is None:
+    has_inputs = version.sources(offered) is not None
+    from_extract = not has_inputs and manifest.is_extract and not (offered and alone)
+    if not has_inputs and not from_extract:
         names = listing([given.name for given in manifest.inputs])
         if version.settings.archive_input or (offered and alone):
             return Recomputed(
@@ -47,7 +49,9 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
     with tempfile.TemporaryDirectory() as scratch:
         (work := Path(scratch, "work")).mkdir()
         try:
-            results = version.steps.run(sources, work)
+            dataset = version.dataset(work, offered)
+            assert dataset is not None
+            results = version.steps.analyse(dataset, work)
         except UserError as error:
             return Recomputed([_("The analysis cannot be run again: {cause}", cause=error)], [])
         plain = results.settings.model_copy(
@@ -76,6 +80,10 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
         )
     ]
     notes = notes * (not problems)
+    if from_extract:
+        notes.append(
+            _("This began at the archived extract. To check the reading too, give the original with `--input`.")
+        )
     if differing:
         notes.append(
             _(

@@ -25,9 +25,10 @@ def ingest(work: Workspace) -> None:
             model = copy_model(Path(settings.model), folder / MODEL_FOLDER).model_dump()
     files.remove(copies)
     sources = inputs.find(settings.data)
+    may_be_archived = not settings.columns.ignore if settings.archive_input == "auto" else settings.archive_input
 
     def archive(name: str) -> dict[str, object]:
-        digest = inputs.archive(sources[name], copies / name if settings.archive_input else None)
+        digest = inputs.archive(sources[name], copies / name if may_be_archived else None)
         return {"name": name, "sha256": digest, "bytes": sources[name].stat().st_size}
 
     with inputs.unchanged(sources.values()), ThreadPoolExecutor(1) as beside:

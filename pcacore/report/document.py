@@ -73,7 +73,10 @@ def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block
         for role, other in ((_("Model"), manifest.model), (_("Previous version"), manifest.previous)):
             rows |= {f"{role} ({other.analysis}/{other.version})": other.digest} if other else {}
         columns = [Column(_("Input"), list(rows), numeric=False), Column("SHA-256", list(rows.values()), numeric=False)]
-        yield Table(_("Digests"), columns, "" if settings.archive_input else _("The input itself is not archived."))
+        note = "" if settings.archive_input else _("The input itself is not archived.")
+        if manifest.is_extract:
+            note = _("The input has ignored columns or hidden sheets, so only an extract of what was read is archived.")
+        yield Table(_("Digests"), columns, note)
         yield Text(
             _(
                 "In this version's folder, `sha256sum -c SHA256SUMS` or `pcacore verify .` checks that no file has "

@@ -67,7 +67,7 @@ def _sheet(path: Path, kind: str, reader: Callable[..., Any], encoding: str | No
 
     def labelled(names: dict[float | str, str]) -> dict[str, str]:
         ordered = sorted(names, key=lambda code: (isinstance(code, str), code))
-        return {decoded(str(code)).removesuffix(".0"): decoded(names[code]) for code in ordered}
+        return {decoded(str(code)).removesuffix(".0"): " ".join(decoded(names[code]).split()) for code in ordered}
 
     texts = {index: pl.Series(map(decoded, column), dtype=pl.String) for index, column in texts.items()}
     sheet = sheet_of_columns(
