@@ -65,6 +65,11 @@ class Dataset:
     has_hidden_sheets: bool = False
     rows_per_sample: Ints | None = None  # in the file, when the table is a long one
 
+    @property
+    def withholds_cells(self) -> bool:
+        """Whether the input holds something that is not meant to be seen."""
+        return self.has_hidden_sheets or any(aside.code == "ignored" for aside in self.set_aside)
+
     def rows_of(self, samples: Ints) -> int:
         """How many rows of the file these samples take."""
         return len(samples) if self.rows_per_sample is None else int(self.rows_per_sample[samples].sum())

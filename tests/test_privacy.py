@@ -94,3 +94,14 @@ def test_an_extract_reads_back_exactly(tmp_path, monkeypatch, shape):
     assert_array_equal(again.supplementary["m1_"], dataset.supplementary["m1_"])
     assert again.samples.equals(dataset.samples) and again.groups["kind"].equals(dataset.groups["kind"])
     assert (again.rows, again.place(31, 2)) == (dataset.rows, dataset.place(31, 2))
+
+
+def test_new_samples_inherit_what_their_model_ignores(project):
+    project.publish("a", PATIENTS, columns={"ignore": "patient"})
+    with_names, without = (
+        project.publish(name, new, model="reports/a/v001") for name, new in (("b", PATIENTS), ("c", TABLE))
+    )
+    assert not leaks(with_names) and not problems(with_names)
+    assert files.listed(without / "input") == ["c.csv"] and not problems(without)
+    with pytest.raises(UserError, match="Did you mean “patient”"):
+        project.publish("b", model="reports/a/v001", columns={"ignore": "pateint"})

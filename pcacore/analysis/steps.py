@@ -26,10 +26,18 @@ class Steps:
 
     @classmethod
     def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
-        """A code such as -999, or "<0.01", must mean in new samples what it meant in the model's."""
+        """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
         keys = {"missing", "keep_values", "below_limit"} - settings.read.model_fields_set
-        inherited = {key: getattr(fitted_with.read, key) for key in keys}
-        return cls(settings.model_copy(update={"read": settings.read.model_copy(update=inherited)}), models)
+        read, columns = (
+            settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys}),
+            settings.columns,
+        )
+        if "ignore" not in columns.model_fields_set:
+            wanted = {columns.id, *(columns.groups or ()), *columns.supplementary}
+            columns = columns.model_copy(
+                update={"ignore": [name for name in fitted_with.columns.ignore if name not in wanted]}
+            )
+        return cls(settings.model_copy(update={"read": read, "columns": columns}), models)
 
     def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
         if self.models and not self.models[0].has_samples:

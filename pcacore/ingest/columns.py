@@ -10,7 +10,7 @@ import polars as pl
 
 from pcacore.arrays import Floats, Ints
 from pcacore.dataset import address, column_letters, locate, present
-from pcacore.errors import UserError
+from pcacore.errors import UserError, suggestion
 from pcacore.findings import SetAside, doubt
 from pcacore.i18n import _, listing
 from pcacore.ingest import derived, vocabulary
@@ -103,6 +103,10 @@ class Assignment:
         roles.supplementary = claim(settings.supplementary, "columns.supplementary")
         gone = present(self.table.already_ignored, settings.ignore)
         ignored = [name for position, name in enumerate(settings.ignore) if position not in gone]
+        if model_variables:
+            # New samples need not have every column that their model ignores, but a misspelt name is still an error.
+            others = list(set(self.names) - {*model_variables, *ignored})
+            ignored = [name for name in ignored if present([name], self.names) or suggestion(name, others, cutoff=0.8)]
         self.aside["ignored"] = claim(ignored, "columns.ignore")
         if gone:
             roles.set_aside.append(SetAside("column", self.table.already_ignored, "ignored"))

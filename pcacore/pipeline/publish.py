@@ -44,7 +44,7 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
             work.require(step)
         report = stash.load(Report, work.folder("report"))
         manifest, staging = _draft(work, settings, report, fingerprint, before), store.fresh_staging(work.reports)
-        if settings.archive_input == "auto" and (settings.columns.ignore or dataset.has_hidden_sheets):
+        if settings.archive_input == "auto" and dataset.withholds_cells:
             manifest = manifest.model_copy(update={"is_extract": True})
         try:
             known = _gather(work, settings, manifest, dataset, staging)

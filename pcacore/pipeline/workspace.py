@@ -122,7 +122,7 @@ class Workspace:
         early = {
             "ingest": [
                 settings.read.below_limit == "half" and settings.missing,
-                sorted(settings.read.model_fields_set),
+                sorted(settings.read.model_fields_set | settings.columns.model_fields_set),
             ],
             "preprocess": settings.missing == "impute" and settings.components,
             "eigen": "all_tables" in settings.export,
