@@ -14,6 +14,7 @@ from pcacore.arrays import Floats
 
 GAP = np.iinfo(np.int32).max
 HEADROOM = 4  # how much larger than the first block's later values may be
+CACHED_CELLS = 65_536  # so few stay in the processor's cache from one operation to the next
 REWRITE_CELLS = 1_000_000
 
 
@@ -73,11 +74,15 @@ def _finest_count(block: Floats) -> float:
 
 def _counted(block: Floats, counts_per_unit: float) -> tuple[np.ndarray, bool] | None:
     """The counts, and whether there are gaps among them; None unless every value would come back exactly."""
+    values, has_gaps = block.ravel(), False
+    counts, spare = np.empty(len(values), np.int32), np.empty(CACHED_CELLS)
     with np.errstate(invalid="ignore", over="ignore"):
-        work = block * counts_per_unit
-        counts = np.rint(work, out=work).astype(np.int32)
-    lost = np.flatnonzero(np.divide(counts, counts_per_unit, out=work) != block)
-    if counts.max() == GAP or not np.isnan(block.flat[lost]).all():
-        return None
-    counts.flat[lost] = GAP
-    return counts, bool(len(lost))
+        for start in range(0, len(values), CACHED_CELLS):
+            given, counted = values[start : start + CACHED_CELLS], counts[start : start + CACHED_CELLS]
+            work = np.multiply(given, counts_per_unit, out=spare[: len(given)])
+            np.copyto(counted, np.rint(work, out=work), casting="unsafe")
+            lost = np.flatnonzero(np.divide(counted, counts_per_unit, out=work) != given)
+            if counted.max() == GAP or not np.isnan(given[lost]).all():
+                return None
+            counted[lost], has_gaps = GAP, has_gaps or bool(len(lost))
+    return counts, has_gaps

@@ -12,10 +12,13 @@ from pcacore.ingest.questions import Question, reading
 
 def find_decimal(cells: Cells, separator: str | None, offset: int = 0) -> str | None:
     """From the cells that can be read in only one way. None when they all can be read in both."""
+    plain = cells.text.tail(1000).str.contains(r"^-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))$")
+    if not cells.text.str.contains("[,，]").any() and plain.any():
+        return "."
     text = tidied(cells.text).str.strip_chars_start("<≤= ")
     has_comma = text.str.contains(",", literal=True).fill_null(False)
-    if not has_comma.any() and text.str.contains(r"^-?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))$").any():
-        return "."
+    if not has_comma.any() and not text.str.contains(".", literal=True).any():
+        return None
     as_point, as_comma = (as_number(text, mark).is_not_null() for mark in ".,")
     for_point, for_comma = (as_point & ~as_comma).sum(), (as_comma & ~as_point).sum()
     if for_point or for_comma:

@@ -75,15 +75,15 @@ def _at_either_end(values: Matrix) -> Ints:
     n, none = values.n, np.array([], dtype=int)
     if n < 5:
         return none
-    sample = values.read(slice(0, MOST_SEARCHED_ROWS))
+    # Only a row that looks the part is worth a pass over a long table.
+    rough = Moments.of_block(values.take(np.linspace(1, n - 4, 200).astype(int))) if n > MOST_SEARCHED_ROWS else None
     for rows in (*(np.arange(n - count, n) for count in (3, 2, 1) if n - count >= 4), np.array([0])):
-        own, others = values.take(rows), np.delete(sample, rows, axis=0) if len(sample) == n else sample[1:-3]
-        moments, half = Moments.of_block(others.copy()), rounding(others)
-        if len(sample) < n:
-            # Only a row that looks the part is worth a pass over a long table.
-            if not _look_like_summaries(own, values):
-                continue
-            moments = Moments.of(values.with_rows(np.delete(np.arange(n), rows)))
+        own = values.take(rows)
+        if rough and not _look_like_summaries(own, rough):
+            continue
+        rest = values.with_rows(np.delete(np.arange(n), rows))
+        moments, others = Moments.of(rest), rest.read(slice(0, MOST_SEARCHED_ROWS))
+        half = rounding(others)
         # The centre point of a designed experiment is a mean too, and so, by chance, is a row of coarse values.
         varied = min(len(np.unique(column)) for column in others.T[:20]) > 5
         targets = [(moments.mean * moments.count, half * np.sqrt(n))]
@@ -94,8 +94,7 @@ def _at_either_end(values: Matrix) -> Ints:
     return none
 
 
-def _look_like_summaries(rows: Floats, values: Matrix) -> bool:
-    rough = Moments.of_block(values.take(np.linspace(1, values.n - 4, 200).astype(int)))
+def _look_like_summaries(rows: Floats, rough: Moments) -> bool:
     near = [np.abs(rows - statistic) < rough.sd / 3 for statistic in (rough.mean, rough.sd)]
     far = np.abs(rows - rough.mean) > 5 * rough.sd
     known = (~np.isnan(rows) & (rough.sd > 0)).sum(axis=1)

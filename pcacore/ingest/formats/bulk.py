@@ -118,11 +118,7 @@ class Bulk:
 
     @cached_property
     def _line_spans(self) -> list[tuple[int, int]]:
-        spans, start = [], 0
-        while (end := self._unix.find(b"\n", start)) >= 0:
-            spans.append((start, end))
-            start = end + 1
-        return spans
+        return line_spans(self._unix)
 
     @property
     def _quote(self) -> str | None:
@@ -138,6 +134,14 @@ class Bulk:
         if len(text := cell.decode(errors="replace")) > limits.MOST_CELL_CHARACTERS:
             raise limits.cell_too_long()
         return "".join(next(csv.reader([text.strip()], delimiter=self.separator))).strip()
+
+
+def line_spans(data: bytes) -> list[tuple[int, int]]:
+    spans, start = [], 0
+    while (end := data.find(b"\n", start)) >= 0:
+        spans.append((start, end))
+        start = end + 1
+    return spans
 
 
 def _quotes_are_plain(data: bytes, separator: str) -> bool:

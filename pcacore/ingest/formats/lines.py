@@ -13,8 +13,9 @@ from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Block, Cells
-from pcacore.ingest.formats.bulk import NEWLINE, Bulk
+from pcacore.ingest.formats.bulk import NEWLINE, Bulk, line_spans
 
+LONG_LINE_BYTES = 4000  # such lines are sooner counted by leaping from end to end
 _BEGINS_AS_NUMBER = re.compile(r'[\s"]*[-+<]?[.,]?\d')
 
 
@@ -96,7 +97,10 @@ class Lines:
 
 
 def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE)) + (not data.endswith(b"\n"))
+    unended = not data.endswith(b"\n")
+    if b"\n" in data[:LONG_LINE_BYTES]:
+        return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE)) + unended
+    return len(line_spans(data)) + unended
 
 
 def _is_number(cell: str) -> bool:
