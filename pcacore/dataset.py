@@ -66,6 +66,11 @@ class Dataset:
     rows_per_sample: Ints | None = None  # in the file, when the table is a long one
 
     @property
+    def is_turned(self) -> bool:
+        """Whether the samples stand in the columns of the file."""
+        return bool(self.parts[0].reading["samples_in"] == "columns")
+
+    @property
     def withholds_cells(self) -> bool:
         """Whether the input holds something that is not meant to be seen."""
         return self.has_hidden_sheets or any(aside.code == "ignored" for aside in self.set_aside)

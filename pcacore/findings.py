@@ -1,6 +1,6 @@
 """What the steps notice, as codes and values. `pcacore.wording` turns them into sentences."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pcacore.i18n import _
@@ -23,6 +23,10 @@ class SetAside:
     names: list[str]
     code: str
     values: dict[str, Any] = field(default_factory=dict)
+
+    def in_file(self, turned: bool) -> "SetAside":
+        """A sample is a row and a variable a column, unless the file has them the other way round."""
+        return replace(self, kind="row" if self.kind == "column" else "column") if turned else self
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ def sentences(changes: Changes) -> Iterator[str]:
     elif {change.old for change in changes.files} != {change.new for change in changes.files}:
         yield _("The cells cannot be compared, because an input is not archived or no longer reads.")
     if changes.software:
-        yield _("Software: {changes}.", changes=_(", ").join(f"{c.what} {c.old} → {c.new}" for c in changes.software))
+        versions = (f"{c.what} {c.old or _('none')} → {c.new or _('none')}" for c in changes.software)
+        yield _("Software: {changes}.", changes=_(", ").join(versions))
     yield from _effect(changes.effect)
 
 

@@ -76,6 +76,9 @@ class Assignment:
             for code, indices in self.aside.items()
             if indices
         ]
+        roles.set_aside = [aside.in_file(self.body.turned) for aside in roles.set_aside]
+        if self.table.already_ignored:
+            roles.set_aside.append(SetAside("column", self.table.already_ignored, "ignored"))
         return roles
 
     def _claim(self, indices: list[int], setting: str) -> list[int]:
@@ -108,8 +111,6 @@ class Assignment:
             others = list(set(self.names) - {*model_variables, *ignored})
             ignored = [name for name in ignored if present([name], self.names) or suggestion(name, others, cutoff=0.8)]
         self.aside["ignored"] = claim(ignored, "columns.ignore")
-        if gone:
-            roles.set_aside.append(SetAside("column", self.table.already_ignored, "ignored"))
         if isinstance(wanted, Span):
             first, last = sorted(locate([wanted.first, wanted.last], self.names, "columns.variables"))
             roles.variables = self._claim([i for i in range(first, last + 1) if self.free[i]], "columns.variables")

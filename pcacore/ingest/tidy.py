@@ -56,7 +56,7 @@ def without_summaries(
         parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
         rows=dataset.rows + RowCounts(set_aside=dataset.rows_of(summaries)),
         rows_per_sample=None if dataset.rows_per_sample is None else dataset.rows_per_sample[keep],
-        set_aside=[*dataset.set_aside, SetAside("row", called(summaries), "summary")],
+        set_aside=[*dataset.set_aside, SetAside("row", called(summaries), "summary").in_file(dataset.is_turned)],
         findings=findings,
     )
     return dataset, {index: column.gather(keep) for index, column in texts.items()}
@@ -70,7 +70,9 @@ def without_single_groups(dataset: Dataset) -> Dataset:
         replace(a, names=[name for name in a.names if name not in single]) if a.code == "as_groups" else a
         for a in dataset.set_aside
     ]
-    set_aside = [aside for aside in [*earlier, SetAside("column", single, "constant")] if aside.names]
+    set_aside = [
+        aside for aside in [*earlier, SetAside("column", single, "constant").in_file(dataset.is_turned)] if aside.names
+    ]
     return replace(dataset, groups=groups, set_aside=set_aside)
 
 

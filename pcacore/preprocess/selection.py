@@ -50,6 +50,7 @@ class Selection:
         if not len(rows):
             return self
         aside = SetAside("row", self.sample_names(dataset, rows[:MOST_LISTED_ROWS]), code, values)
+        aside = aside.in_file(dataset.is_turned)
         return replace(
             self,
             values=self.values.with_rows(np.delete(np.arange(self.values.n), rows)),
@@ -63,7 +64,7 @@ class Selection:
         if not len(columns):
             return self
         kept = np.delete(np.arange(self.values.p), columns)
-        aside = SetAside("column", self.variable_names(dataset, columns), code)
+        aside = SetAside("column", self.variable_names(dataset, columns), code).in_file(dataset.is_turned)
         values, set_aside = self.values.with_columns(kept), [*self.set_aside, aside]
         return replace(self, values=values, columns=self.columns[kept], set_aside=set_aside)
 

@@ -85,7 +85,11 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
     """One line for each reason. Dropped incomplete rows and columns have a warning of their own."""
     for aside in (aside for aside in everything if aside.code != "incomplete"):
         if aside.code == "as_names":
-            yield _("Column “{name}” names the samples, so its numbers are not analysed.", name=aside.names[0])
+            yield _(
+                "{kind} “{name}” names the samples, so its numbers are not analysed.",
+                kind=kind(aside),
+                name=aside.names[0],
+            )
             continue
         if aside.code == "excluded":
             reasons = aside.values["reasons"]
@@ -109,7 +113,7 @@ def row_class(name: str) -> str:
         "analysed": _("Analysed"),
         "header": _("Headings and units"),
         "blank": _("Blank"),
-        "set_aside": _("Set aside: titles, notes, summaries, or outside the range"),
+        "set_aside": _("Set aside, or outside the range"),
         "excluded": _("Excluded in the settings"),
         "incomplete": _("Dropped for missing values"),
         "total": _("In the input"),

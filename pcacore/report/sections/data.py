@@ -59,6 +59,7 @@ def _reading(results: Results) -> Iterator[Block]:
         paragraph(
             [
                 read,
+                _("Each sample stands in a column of the file.") if dataset.is_turned else "",
                 "" if same else used,
                 reading.non_detects(below, results.settings.read.below_limit) if below else "",
                 _("Each sample is transformed by {steps}; the tables show the result.", steps=listing(steps))
@@ -74,14 +75,14 @@ def _reading(results: Results) -> Iterator[Block]:
 def _account(results: Results) -> Table:
     counts = results.rows
     shown = [*(name for name in counts if counts[name] and name != "total"), "total"]
-    turned = results.dataset.parts[0].reading["samples_in"] == "columns"
+    turned = results.dataset.is_turned
     columns = [
         Column(_("What became of them"), list(map(reading.row_class, shown)), numeric=False),
         Column(
             _("Columns of the input") if turned else _("Rows of the input"), [f"{counts[name]:,}" for name in shown]
         ),
     ]
-    return Table(_("Every column accounted for") if turned else _("Every row accounted for"), columns)
+    return Table(_("Every column accounted for") if turned else _("Every row accounted for"), columns, footer_rows=1)
 
 
 def _set_aside(results: Results) -> Iterator[Block]:
