@@ -114,7 +114,9 @@ def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[in
     loose = {_spelling(name): index for index, name in reversed(list(enumerate(names)))}
     if absent := [name for name in wanted if _spelling(name) not in loose]:
         problem = _("`{setting}` needs {names}, which the table does not have.", setting=setting, names=listing(absent))
-        offer = suggestion(absent[0], names[:5000]) or _("It has {names}.", names=listing(names))
+        # If the header is not where it was thought, these names are a sample's cells, and some may be private.
+        shown = "" if setting == "columns.ignore" else _("It has {names}.", names=listing(names))
+        offer = suggestion(absent[0], names[:5000]) or shown
         raise UserError(paragraph([problem, _("Separate names with ASCII commas.") if "，" in absent[0] else offer]))
     return [exact.get(name, loose[_spelling(name)]) for name in wanted]
 

@@ -6,11 +6,12 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import factor_table, fit, found, read
+from helpers import factor_table, fit, found, judge, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from pcacore import UserError
 from pcacore.ingest.formats import text as text_format
 
 TABLE = factor_table(20, 5).round(2)
@@ -131,3 +132,35 @@ def test_what_the_head_suggests_is_checked_on_all(tmp_path, monkeypatch, heading
     assert dataset.values.p == (4 if role else 5)
     if not role:
         assert_allclose(dataset.values.read()[LATE, 4], NOISE[LATE])
+
+
+@pytest.mark.parametrize("name", ["Bosnia and Herzegovina", "新疆维吾尔自治区生产建设兵团", "S3 retest after rework"])
+@pytest.mark.parametrize("row", ["S0", "S7", "S19"])
+def test_a_long_name_without_values_is_still_a_sample(tmp_path, name, row):
+    table = TABLE.mask(pd.Series(TABLE.index == row, TABLE.index), axis=0).rename(index={row: name})
+    assert fit(saved(tmp_path, table)).rows["incomplete"] == 1
+
+
+@pytest.mark.parametrize("row", [1, 9, 20])
+@pytest.mark.parametrize("spoil", [lambda line: f'"{line}"', lambda line: line.replace(",", ";")])
+def test_a_row_that_is_run_together_is_an_error(tmp_path, row, spoil):
+    lines = TABLE.to_csv().splitlines()
+    lines[row] = spoil(lines[row])
+    (path := tmp_path / "table.csv").write_text("\n".join(lines) + "\n")
+    with pytest.raises(UserError, match=f"cell A{row + 1} holds a whole row"):
+        read(path, read={"separator": ","})
+
+
+def test_a_new_sample_called_total_is_judged():
+    new = pd.concat([TABLE[:3], (TABLE[:1] * [1, 9, 1, 9, 1]).set_axis(["Total"])])
+    assert judge(fit(TABLE), new).lead.samples.status[3] == 2
+
+
+def test_footers_and_a_second_row_of_units(tmp_path):
+    header, body = TABLE.to_csv().split("\n", 1)
+    spread = "Range," + ",".join(map(str, (TABLE.max() - TABLE.min()).round(2)))
+    (path := tmp_path / "table.csv").write_text(f"{header}\n{body}{spread}\nMean ± SD{',1.5 ± 0.2' * 5}\n")
+    assert read(path).values.n == 20
+    path.write_text("".join(f"{header}\n{f',{unit}' * 5}\n{body}" for unit in ("mg/L", "ug/L")))
+    with pytest.raises(UserError, match="m0_ is given in “mg/L” and in “ug/L”"):
+        read(path)

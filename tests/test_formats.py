@@ -27,6 +27,7 @@ TABLE = factor_table(12, 4).round(2)
         ("cp1252", "Año,Región,Température,Fläche", "en"),
         ("cp1251", "масса,рост,возраст,пульс", "en"),
         ("gbk", "铜,锌,铅,镉", "zh"),
+        ("gbk", "T(℃),Cu(μg/L),Zn,Pb", "en"),
         ("utf-8", "苝,芘,䓛,菲", "zh"),
         ("utf-8", "温度,湿度,気圧,風速", "en"),
         ("utf-8", "重さ,温度,湿度,糖度", "en"),

@@ -84,3 +84,12 @@ def test_design_codes_are_doubted(code, doubted):
 def test_one_label_in_two_spellings_is_warned_of(other):
     dataset = read(TABLE.assign(drink=["Café au lait", "tea"] * 19 + [other, "tea"]))
     assert found(dataset, "similar_labels").values["spellings"] == [["Café au lait", other]]
+
+
+def test_one_column_or_cell_with_the_other_mark(tmp_path):
+    TABLE.assign(count=["2.282", "941", "1.003", "877"] * 10).to_csv(path := tmp_path / "table.csv", sep=";")
+    with pytest.raises(UserError, match=r"count holds 2\.282 beside 941"):
+        read(path)
+    TABLE.assign(pH=["7.08"] * 39 + ["7,125"]).to_csv(path, sep=";")
+    with pytest.raises(UserError, match=r"cell F41.*wrong kind"):
+        read(path)

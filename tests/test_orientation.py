@@ -43,7 +43,9 @@ MASSES = {"m/z": np.linspace(100, 700, 30).round(4), "RT (min)": RANDOM.uniform(
         (features(**MASSES), True),
         (features(["wt_1", "wt_2", "wt_3", "ko_1", "ko_2", "ko_3"], corner="基因", pathway=["a", "b"] * 15), False),
         (features([f"{fruit}.mzML" for fruit in FRUITS], corner="Name", isotope=[1, 2] * 15), False),
-        (features(names=[f"M{100 + number}T{number}" for number in range(30)], **MASSES), False),
+        (features(names=[f"M{100 + number}T{number}" for number in range(30)], **MASSES), True),
+        (features(["0h_1", "0h_2", "0h_3", "6h_1", "6h_2", "6h_3"], corner="ID"), True),
+        (features(), True),
     ],
 )
 def test_features_in_rows_are_turned_or_asked_about(save, table, asks):
@@ -150,3 +152,39 @@ def test_a_folded_table_gets_a_question(save, header, rows):
     blocks = [block.reset_index() for block in (TABLE[:6], TABLE[6:rows])]
     with pytest.raises(UserError, match=r"folded into blocks.* in F\. .*range: A1:E[67]"):
         read(save(pd.concat(blocks, axis=1), index=False, header=header))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        features([f"{fruit} peak area" for fruit in FRUITS], corner="Sample"),
+        features([f"峰{number}" for number in range(6)], corner="批号"),
+        features([f"Temp{number}" for number in range(6)], [f"Probe {number}" for number in range(30)], "Probe"),
+        factor_table(30, 4).set_axis(["MW", "logP", "TPSA", "pKa"], axis=1).rename_axis("Compound") * [100, 1, 30, 1],
+    ],
+)
+def test_upright_tables_that_resemble_turned_ones(save, table):
+    assert read(save(table)).values.n == 30
+
+
+def test_a_column_unlike_the_samples_is_doubted(save):
+    dataset = read(save(features(purity=RANDOM.uniform(60, 90, 30))), read={"samples_in": "columns"})
+    assert dataset.findings[0].values == {"about": "unlike_samples", "names": ["purity"]}
+
+
+def test_further_columns_of_a_long_table_split_no_sample(save):
+    table = long(TABLE).assign(
+        rt=np.repeat([1.1, 2.5, 3.2, 4.8], 12) + np.tile([0, 0.01], 24),
+        flag=["", "", "", "", "", "J", ""] * 6 + [""] * 6,
+    )
+    with pytest.raises(UserError, match="long one") as question:
+        read(path := save(table, index=False))
+    assert_allclose(read(path, **printed_settings(str(question.value).split(" If ")[0])).values.read(), TABLE)
+
+
+def test_a_long_table_may_not_mix_units(save, tmp_path):
+    with pytest.raises(UserError, match="m3_ is given in “mg/L” and in “ug/L”"):
+        read(save(long(TABLE).assign(unit=["mg/L"] * 47 + ["ug/L"]), index=False), **LONG)
+    long(TABLE).assign(unit="ug/L").to_csv(tmp_path / "other.csv", index=False)
+    with pytest.raises(UserError, match="m0_ is given in “ug/L” here"):
+        read([save(long(TABLE).assign(unit="mg/L"), index=False), tmp_path / "other.csv"], **LONG)

@@ -105,3 +105,13 @@ def test_new_samples_inherit_what_their_model_ignores(project):
     assert files.listed(without / "input") == ["c.csv"] and not problems(without)
     with pytest.raises(UserError, match="Did you mean “patient”"):
         project.publish("b", model="reports/a/v001", columns={"ignore": "pateint"})
+
+
+@pytest.mark.parametrize("line", ['"S3,1,2,3,4,private"', "S3;1;2;3;4;private", "S3,1,2,3,private", "S3,,,,,,private"])
+def test_no_malformed_row_gives_an_ignored_cell_away(tmp_path, line):
+    (path := tmp_path / "t.csv").write_text(TABLE.assign(patient="x").to_csv() + line + "\n")
+    try:
+        said = str(read(path, columns={"ignore": "patient"}).set_aside)
+    except UserError as error:
+        said = str(error)
+    assert "private" not in said

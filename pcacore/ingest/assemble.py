@@ -18,6 +18,7 @@ from pcacore.ingest.decimal_mark import refuse_points_as_thousands
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.labels import design_codes, similar_labels
 from pcacore.ingest.layout import no_numbers
+from pcacore.ingest.notes import refuse_run_together
 from pcacore.ingest.parts import Collected, Opened, Sources, collect
 from pcacore.ingest.questions import Question
 from pcacore.ingest.revision import Evidence
@@ -81,6 +82,8 @@ def _roles(
     table, names, body = first.table, first.names, first.table.layout.body
     notes, headings = find_notes(body, np.flatnonzero(body.mostly_numeric), table.layout, ends_file=True)
     body = body.crop(~notes & ~headings)
+    below_header = table.layout.around.crop(table.layout.around.rows >= table.layout.header_row)
+    refuse_run_together(below_header, int(body.mostly_numeric.sum()))
     if not body.mostly_numeric.any():
         raise no_numbers()
     if table.layout.header is not None and not body.turned:

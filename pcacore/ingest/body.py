@@ -14,7 +14,7 @@ from pcacore.errors import UserError
 from pcacore.findings import MOST_NAMED, SetAside
 from pcacore.i18n import _, paragraph
 from pcacore.ingest.cells import Block, Piece
-from pcacore.ingest.decimal_mark import refuse_later_commas
+from pcacore.ingest.decimal_mark import odd_group_marks, refuse_later_commas
 from pcacore.ingest.grid import Grid, Kind, missing_codes
 from pcacore.ingest.layout import described
 from pcacore.ingest.questions import Question, Remedy, reading
@@ -119,7 +119,7 @@ class Body:
     def _read(self, grid: Grid, table: Table, wanted: Wanted, offset: int, ends_file: bool) -> Block:
         """The careful reading: every cell is a number, a known gap, or an error that says where it stands."""
         notes, headings = find_notes(grid, wanted.numeric[: wanted.variables], table.layout, ends_file, offset)
-        self.notes += described(grid.crop(notes), "note", table.private, offset)
+        self.notes += described(grid.crop(notes), "note", table.discreet, offset)
         self.counts += RowCounts(header=int(headings.sum()), set_aside=int(notes.sum()))
         grid = grid.crop(~notes & ~headings)
         if table.reading["format"] == "workbook":
@@ -143,6 +143,8 @@ class Body:
         stray_truths = (cells.kinds == Kind.BOOLEAN) & (cells.kinds == Kind.NUMBER).any(axis=0)
         if len(where := np.argwhere((cells.kinds >= Kind.ABOVE_LIMIT) | stray_truths)):
             own = where[where[:, 1] == where[0, 1]]
+            if table.discreet and table.reading["format"] == "text":
+                _refuse_shifted(grid.crop(np.unique(own[:, 0])), table, offset)
             tokens = cells.strings(own[:, 0], own[:, 1]).unique(maintain_order=True).to_list()
             name = wanted.names[wanted.numeric[where[0, 1]]]
             raise Question(
@@ -156,6 +158,10 @@ class Body:
         if table.reading["format"] != "text" and len(typed := self._typed_percentages(cells)):
             raise error(
                 typed, _("Other cells of the column are stored as numbers, so its scale is unclear. Retype it.")
+            )
+        if len(odd := odd_group_marks(cells, table.reading["decimal"])):
+            raise error(
+                odd, _("Beside the other values, its mark looks like a decimal mark of the wrong kind. Correct it.")
             )
         numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
         if self.needs_limits and len(where := np.argwhere(below & np.isnan(numbers))):
@@ -193,6 +199,21 @@ def surplus_cell(cell: str) -> UserError:
             cell=cell,
         )
     )
+
+
+def _refuse_shifted(rows: Grid, table: Table, offset: int) -> None:
+    """In a row that has too few cells or too many, an ignored column's text may stand under another heading."""
+    if table.layout.header is None or rows.turned or table.layout.is_pivoted:
+        return
+    last = int(np.flatnonzero(np.array(table.layout.names) != "")[-1])
+    written = (rows.slots[:, last] > 0) | rows.filled[:, last]
+    for row in np.flatnonzero(~written | rows.filled[:, last + 1 :].any(axis=1))[:1]:
+        raise UserError(
+            _(
+                "row {row} has other cells than the header, so its values may be shifted. Correct it.",
+                row=rows.rows[row] + offset + 1,
+            )
+        )
 
 
 def _refuse_uncalculated(cells: Grid) -> None:

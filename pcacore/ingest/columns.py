@@ -100,10 +100,6 @@ class Assignment:
             return self._claim(locate(names, self.names, setting), setting)
 
         roles, wanted = self.roles, model_variables or settings.variables
-        if settings.id is not None:
-            (roles.id,) = claim([settings.id], "columns.id")
-        roles.groups = claim(settings.groups or [], "columns.groups")
-        roles.supplementary = claim(settings.supplementary, "columns.supplementary")
         gone = present(self.table.already_ignored, settings.ignore)
         ignored = [name for position, name in enumerate(settings.ignore) if position not in gone]
         if model_variables:
@@ -111,6 +107,10 @@ class Assignment:
             others = list(set(self.names) - {*model_variables, *ignored})
             ignored = [name for name in ignored if present([name], self.names) or suggestion(name, others, cutoff=0.8)]
         self.aside["ignored"] = claim(ignored, "columns.ignore")
+        if settings.id is not None:
+            (roles.id,) = claim([settings.id], "columns.id")
+        roles.groups = claim(settings.groups or [], "columns.groups")
+        roles.supplementary = claim(settings.supplementary, "columns.supplementary")
         if isinstance(wanted, Span):
             first, last = sorted(locate([wanted.first, wanted.last], self.names, "columns.variables"))
             roles.variables = self._claim([i for i in range(first, last + 1) if self.free[i]], "columns.variables")

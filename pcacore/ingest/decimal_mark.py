@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcacore.arrays import Floats, ratio
+from pcacore.arrays import Floats, Ints, ratio
 from pcacore.dataset import Dataset, address
 from pcacore.i18n import _
 from pcacore.ingest.cells import Cells
@@ -41,6 +41,17 @@ def refuse_later_commas(piece: Grid, separator: str | None, offset: int) -> None
         raise _about_the_comma(piece.address(commas[0, 0], commas[0, 1], offset))
 
 
+def odd_group_marks(cells: Grid, decimal: str) -> Ints:
+    """Cells such as 7,125 among 7.08 and 7.21, which fit their column only if the mark does not group thousands."""
+    grouped = cells.matching(rf"^\d{{1,3}}[{',' if decimal == '.' else '.'}]\d{{3}}$")
+    columns = np.flatnonzero(grouped.any(axis=0))
+    grouped, values = grouped[:, columns], cells.numbers[:, columns]
+    others = np.where(grouped, np.nan, values)
+    odd = grouped & (values > 100 * np.fmax.reduce(others, initial=0)) & (others % 1 > 0).any(axis=0)
+    rows, at = np.nonzero(odd)
+    return np.column_stack([rows, columns[at]])
+
+
 def _about_the_comma(cell: str) -> Question:
     # The cell is not quoted, because its column may be one that the settings ignore.
     return Question(
@@ -51,7 +62,7 @@ def _about_the_comma(cell: str) -> Question:
 
 
 def refuse_points_as_thousands(dataset: Dataset) -> None:
-    """For a table whose head does not show its decimal mark: 1.131 beside 992 may be 1131."""
+    """In a column that nowhere shows its decimal mark, 1.131 beside 992 may be 1131."""
 
     def look(block: Floats, _span: slice) -> Floats:
         size = np.abs(np.nan_to_num(block, copy=False), out=block)
@@ -64,8 +75,10 @@ def refuse_points_as_thousands(dataset: Dataset) -> None:
         return np.array([term.sum(axis=0) for term in terms], dtype=np.float64)
 
     decimals, pointed, pointed_sum, whole, whole_sum = dataset.values.sum(look)
-    suspects = np.flatnonzero((pointed > 0) & (ratio(whole_sum, whole) > 3 * ratio(pointed_sum, pointed)))
-    if decimals.any() or not len(suspects):
+    suspects = np.flatnonzero(
+        (pointed > 0) & (decimals == 0) & (ratio(whole_sum, whole) > 3 * ratio(pointed_sum, pointed))
+    )
+    if not len(suspects):
         return
     column = dataset.values.with_columns(suspects[:1]).read()[:, 0]
     example = column[column % 1 > 0][0]
@@ -79,4 +92,5 @@ def refuse_points_as_thousands(dataset: Dataset) -> None:
         ),
         reading(_("If {written} means {meant}", written=written, meant=written.replace(".", "")), decimal=","),
         reading(_("If the point is a decimal mark"), decimal="."),
+        otherwise=_("If the columns differ in this, write them all alike."),
     )

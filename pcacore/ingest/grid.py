@@ -86,8 +86,14 @@ class Grid:
 
     def matching(self, pattern: str) -> Bools:
         """The cells whose text matches. An empty cell's text is "", and a stored number has none."""
-        matches = self.text.fill_null("").str.contains(pattern).to_numpy()[self.slots]
-        return np.asarray(matches & (self.text.is_not_null().to_numpy()[self.slots] | ~self.filled))
+        few = self.slots.size < len(self.text)
+        text, slots = (
+            (self.text.gather(self.slots.ravel()), np.arange(self.slots.size).reshape(self.slots.shape))
+            if few
+            else (self.text, self.slots)
+        )
+        matches = text.fill_null("").str.contains(pattern).to_numpy()[slots]
+        return np.asarray(matches & (text.is_not_null().to_numpy()[slots] | ~self.filled))
 
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
         rows, columns = _as_slice(rows), _as_slice(columns)

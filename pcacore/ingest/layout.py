@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from pcacore.arrays import Ints
 from pcacore.dataset import RowCounts
 from pcacore.errors import UserError
 from pcacore.findings import Finding, SetAside, doubt
@@ -95,14 +94,23 @@ def _as_orange_saves_it(cells: Grid, grid: Grid) -> Layout | None:
     return Layout(grid, 0, 0, counts.header, grid.row(0), None, grid.crop(slice(0)), counts, [], frozenset(annotations))
 
 
-def described(rows: Grid, code: str, private: Ints, offset: int = 0) -> list[SetAside]:
-    """Rows that have no name, by their numbers and how they begin. The private columns are never quoted."""
-    shown = rows.crop(slice(MOST_DESCRIBED), np.flatnonzero(~np.isin(rows.columns, private))[:40])
+def described(rows: Grid, code: str, discreet: bool, offset: int = 0) -> list[SetAside]:
+    """Rows that have no name, by their numbers and how they begin.
+
+    When some column is private, by their numbers alone: in a malformed row, its cell may stand anywhere.
+    """
+    shown = rows.crop(slice(MOST_DESCRIBED), slice(0 if discreet else 40))
     names = []
-    for row, line in enumerate(shown.rows):
+    for row, line in enumerate(shown.rows + offset + 1):
         words = " ".join(" ".join(shown.row(row)).split())
-        names.append(f"{line + offset + 1}: {words[:40]}{'…' * (len(words) > 40)}")
+        names.append(f"{line}: {words[:40]}{'…' * (len(words) > 40)}" if words else str(line))
     return [SetAside("column" if rows.turned else "row", names, code)] if names else []
+
+
+def mixed_units(name: str, first: str, second: str) -> UserError:
+    return UserError(
+        _("{name} is given in “{first}” and in “{second}”. Convert one of them.", name=name, first=first, second=second)
+    )
 
 
 def no_numbers() -> UserError:

@@ -13,7 +13,8 @@ from pcacore.i18n import _, listing
 from pcacore.ingest import limits
 from pcacore.ingest import vocabulary as words
 from pcacore.ingest.grid import Grid, Kind
-from pcacore.ingest.layout import Layout, described
+from pcacore.ingest.header import are_units
+from pcacore.ingest.layout import Layout, described, mixed_units
 from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.sequences import is_whole
 from pcacore.ingest.vocabulary import says
@@ -40,18 +41,35 @@ def refuse_undeclared(layout: Layout, ignore: list[str]) -> None:
     cells = _frame(body, used)
     variable = min(variables or texts, key=lambda i: (says(names[i], words.IDENTIFIER), cells[str(i)].n_unique()))
     value, levels = (values if called_so else measured)[0], cells[str(variable)].n_unique()
-    keys = [str(index) for index in used if index not in (variable, value, *measured)]
-    keys = [key for key in keys if not _follows(cells, key, str(variable))]
+    about = [
+        index for index in used if index not in (variable, value) and not _follows(cells, str(index), str(variable))
+    ]
+    # The fewest columns that tell the samples apart; one with gaps, such as a flag, is no key.
+    candidates = [index for index in about if index not in measured and body.filled[:, index].all()]
+    candidates.sort(
+        key=lambda index: (
+            not says(names[index], words.IDENTIFIER),
+            index in numeric and not is_whole(body.numbers[:, index]),
+        )
+    )
+    keys = [str(key) for key in _naming_keys(cells, [variable, *candidates]) if key != variable]
     if not keys or levels > cells.height / 2:
         return
     samples, pairs = (cells.select(chosen).n_unique() for chosen in (keys, [*keys, str(variable)]))
-    crossed = pairs == cells.height and cells.height >= 0.8 * samples * levels
-    if not (crossed and (levels > 1 or called_so)) and not (
-        called_so and samples <= cells.height / 2 and pairs > 0.9 * cells.height
-    ):
+    crossed = pairs == cells.height and cells.height >= 0.8 * samples * levels and (levels > 1 or called_so)
+    if not crossed and not (called_so and samples <= cells.height / 2 and pairs > 0.9 * cells.height):
+        return
+    varying = [
+        index for index in about if str(index) not in keys and cells.select(*keys, str(index)).n_unique() > samples
+    ]
+    others = [
+        names[i]
+        for i in about
+        if (i in varying or (levels == 1 and i in measured)) and not says(names[i], words.UNIT_ROW)
+    ]
+    if not called_so and (others or says(names[value], words.IDENTIFIER)):
         return
     changes = {"read": {"long": {"variable": names[variable], "value": names[value]}}}
-    others = [names[index] for index in measured if index != value and not _follows(cells, str(index), str(variable))]
     raise Question(
         _(
             "The table seems to be a long one, with a row for each sample and variable: {variable} names the "
@@ -76,10 +94,15 @@ def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
     """`upright` holds the whole table. Samples and variables keep the order in which they first appear."""
     names, ignored = upright.names, present(settings.ignore, upright.names)
     variable, value = locate([long.variable, long.value], names, "read.long")
-    body, counts, set_aside = _records(upright, variable, value, upright.grid.columns[ignored])
+    body, counts, set_aside = _records(upright, variable, value, bool(settings.ignore))
     others = np.setdiff1d(np.flatnonzero(body.filled.any(axis=0)), [variable, value, *ignored]).tolist()
     cells = _frame(body, [*others, variable])
-    of_variables = [index for index in others if _follows(cells, str(index), str(variable))]
+    units = [
+        index
+        for index in others
+        if says(names[index], words.UNIT_ROW) and are_units(cells[str(index)].unique().to_list(), "")
+    ][:1]
+    of_variables = [index for index in others if index in units or _follows(cells, str(index), str(variable))]
     keys = [index for index in others if index not in of_variables]
     if identifying := present([settings.id or ""], names) if settings.id else []:
         of_variables += [
@@ -122,9 +145,8 @@ def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
             cells[first_rows].select(pl.concat_str(map(str, naming), separator=" ")).to_series()
         )
         headings.insert(0, " ".join(names[key] for key in naming))
-    units = [index for index in of_variables if says(names[index], words.UNIT_ROW)]
-    notes = [""] * (len(keys) + joined) + cells[str(units[0])].gather(first_of_each).to_list() if units else None
-    left_out = [names[index] for index in of_variables if index not in units[:1]]
+    notes = [""] * (len(keys) + joined) + _units(cells, variable, units[0]) if units else None
+    left_out = [names[index] for index in of_variables if index not in units]
     set_aside += [SetAside("column", left_out, "of_variables")] if left_out else []
     # The header stands in no row of this grid.
     layout = replace(upright, grid=grid, header=None, top=0, start=0, names=headings, units=notes, counts=counts)
@@ -132,7 +154,7 @@ def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
     return Pivoted(layout, 0 if joined else keys.index(naming[0]), np.bincount(sample), set_aside)
 
 
-def _records(upright: Layout, variable: int, value: int, private: Ints) -> tuple[Grid, RowCounts, list[SetAside]]:
+def _records(upright: Layout, variable: int, value: int, discreet: bool) -> tuple[Grid, RowCounts, list[SetAside]]:
     """The rows that name a variable. Any other must be a note, or the header again."""
     body = upright.body
     named, has_value = body.filled[:, variable], body.numeric[:, value]
@@ -141,7 +163,18 @@ def _records(upright: Layout, variable: int, value: int, private: Ints) -> tuple
     if len(nameless := np.flatnonzero(~named & has_value)):
         raise UserError(_("cell {cell} names no variable. Fill it in.", cell=body.address(int(nameless[0]), variable)))
     counts = upright.counts + RowCounts(header=int(headings.sum()), set_aside=int((notes & ~headings).sum()))
-    return body.crop(~headings & ~notes), counts, described(body.crop(notes & ~headings), "note", private)
+    return body.crop(~headings & ~notes), counts, described(body.crop(notes & ~headings), "note", discreet)
+
+
+def _units(cells: pl.DataFrame, variable: int, unit: int) -> list[str]:
+    """Each variable's one unit."""
+    stated = pl.col(str(unit)).filter(pl.col(str(unit)) != "").unique(maintain_order=True)
+    units = []
+    for name, written in cells.group_by(str(variable), maintain_order=True).agg(stated).iter_rows():
+        if len(set(map(words.unit_spelling, written))) > 1:
+            raise mixed_units(name, written[0], written[-1])
+        units.append(written[0] if written else "")
+    return units
 
 
 def _is_measured(body: Grid, column: int) -> bool:

@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 
 from pcacore.arrays import Bools
+from pcacore.errors import UserError
+from pcacore.i18n import _
 from pcacore.ingest import vocabulary
-from pcacore.ingest.grid import Grid
+from pcacore.ingest.grid import Grid, Kind
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,25 @@ class NameStyle:
     def is_note(self, rows: Grid) -> Bools:
         """Whether each row begins as prose does, and as no sample does."""
         text = _beginnings(rows)
-        wordy = text.str.count_matches(r"\S+") > self.most_words + 1
-        long = text.str.len_chars() > max(12, 2 * self.most_characters)
-        return np.asarray((text.str.contains(vocabulary.NOTE) | wordy | long).to_numpy() & ~self.fits(rows))
+        wordy = text.str.count_matches(r"\S+") > max(4, self.most_words + 1)
+        long = text.str.len_chars() > max(40, 2 * self.most_characters)
+        has_gaps = (rows.kinds == Kind.MISSING).any(axis=1)
+        return np.asarray((text.str.contains(vocabulary.NOTE) | wordy | long).to_numpy() & ~self.fits(rows) & ~has_gaps)
+
+
+def refuse_run_together(rows: Grid, variables: int, offset: int = 0) -> None:
+    """Among rows without values, one whose numbers stand in a single cell, for a wrong separator or quotes."""
+    text = _beginnings(rows)
+    numbers = text.str.count_matches(r"[,;|\s][-+<]?\d+(?:\.\d+)?") >= max(3, variables)
+    is_prose = text.str.contains(r"(?:\p{L}+ ){4}|\D[:：]")
+    for row in np.flatnonzero((numbers & ~is_prose).to_numpy())[:1]:
+        raise UserError(
+            _(
+                "cell {cell} holds a whole row of numbers. Give that row the separator of the others, "
+                "with no quotes around it.",
+                cell=rows.address(row, int(np.argmax(rows.filled[row])), offset),
+            )
+        )
 
 
 def _beginnings(rows: Grid) -> pl.Series:

@@ -1,6 +1,5 @@
 """Opens each file of a table, and gathers the same columns from all of them."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from pcacore.ingest.formats import read_sheets
 from pcacore.ingest.roles import Roles
 from pcacore.ingest.sheets import choose_sheet
 from pcacore.ingest.table import Table, find_table
+from pcacore.ingest.vocabulary import unit_spelling
 from pcacore.matrix import Matrix
 from pcacore.settings import Settings
 
@@ -160,12 +160,9 @@ def _same_columns(part: Opened, first: Opened, wanted: Wanted, roles: Roles) -> 
 
 
 def _refuse_other_units(part: Opened, first: Opened, names: set[str]) -> None:
-    def spelling(unit: str) -> str:
-        return "".join(unicodedata.normalize("NFKC", unit).split()).strip("()[]").replace("μ", "u").replace("l", "L")
-
     usual = first.units
     for name, unit in part.units.items():
-        if name in names and unit and usual.get(name) and spelling(unit) != spelling(usual[name]):
+        if name in names and unit and usual.get(name) and unit_spelling(unit) != unit_spelling(usual[name]):
             raise UserError(
                 _(
                     "{name} is given in “{unit}” here, but in “{usual}” in {first}. Convert one of them.",

@@ -82,6 +82,12 @@ class Column:
         return sum(bool(pattern.match(text)) for text in self.texts[:200]) > 0.8 * min(200, len(self.texts))
 
     @property
+    def is_called_identifier(self) -> bool:
+        """With a unit, "ID (mm)" is an inner diameter."""
+        unit = re.search(r"[(\[（](.+)[)\]）]$", self.heading)
+        return self.named(words.CERTAIN_IDENTIFIER) and not (unit and words.UNIT.match(unit[1]))
+
+    @property
     def whole(self) -> bool:
         return is_whole(self.values)
 
@@ -132,7 +138,7 @@ NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
     ("date", lambda c: c.named(words.TIME) and c.values.min() > 30_000 and (c.whole or c.is_first)),
     ("class_code", lambda c: c.named(words.CLASS) and c.whole and c.repeats),
     ("rank", lambda c: c.named(words.RANK) and c.whole),
-    ("identifier", lambda c: c.named(words.CERTAIN_IDENTIFIER) and (c.whole or (c.is_first and c.distinct))),
+    ("identifier", lambda c: c.is_called_identifier and (c.whole or (c.is_first and c.distinct))),
     ("identifier", lambda c: c.padded or (c.named(words.IDENTIFIER) and c.labels_rows)),
     ("identifier", lambda c: c.is_first and c.named(words.CLASS) and c.whole),
     ("serial", lambda c: c.counts or c.shuffled_count),

@@ -5,10 +5,13 @@ import numpy as np
 from pcacore.arrays import Bools, Ints
 from pcacore.dataset import address
 from pcacore.i18n import _
-from pcacore.ingest.grid import Grid
-from pcacore.ingest.layout import Layout
+from pcacore.ingest.grid import Grid, Kind
+from pcacore.ingest.header import are_units
+from pcacore.ingest.layout import Layout, mixed_units
+from pcacore.ingest.notes import refuse_run_together
 from pcacore.ingest.questions import Question, reading
 from pcacore.ingest.sequences import are_years, is_monotonic
+from pcacore.ingest.vocabulary import unit_spelling
 
 MOST_EXAMINED = 1000
 
@@ -26,10 +29,15 @@ def find_notes(grid: Grid, measured: Ints, layout: Layout, ends_file: bool, offs
 
     notes, odd = np.zeros(len(numbers), dtype=bool), (numbers == 0) | at_foot
     rows = grid.crop(odd)
+    refuse_run_together(rows, len(measured), offset)
     unnamed = ~np.delete(rows.filled, measured, axis=1).any(axis=1) & (words[odd] > 0)
     ruled = rows.matching(r"^-*$").all(axis=1) & rows.filled.any(axis=1)
     like_sample = style.fits(rows)
     notes[odd] = style.is_note(rows) | ruled | ((at_foot[odd] & rows.wordy.any(axis=1) | unnamed) & ~like_sample)
+
+    # Such as "Mean ± SD", with no plain number under it.
+    spreads = np.flatnonzero((cells.kinds == Kind.FLAWED).any(axis=1) & ~(cells.kinds == Kind.NUMBER).any(axis=1))
+    notes[spreads] |= grid.crop(spreads, slice(3)).matching(r"^\D+±\D+$").any(axis=1)
 
     headings = _repeated_headings(cells, measured, layout)
     wordy = (numbers == 0) & (words > max(1, len(measured) / 2)) & ~headings
@@ -38,8 +46,10 @@ def find_notes(grid: Grid, measured: Ints, layout: Layout, ends_file: bool, offs
         if not wordy[row]:
             begins = len(measured) > 1 and are_years(cells.numbers[row]) and is_monotonic(cells.numbers[row])
         else:
-            # One word in every cell is a sample that was not measured; reading it will say what to do.
-            begins = notes[row] = bool(after_blank[row]) or len(set(cells.row(row)) - {""}) > 1
+            _refuse_other_units(cells.row(row), measured, layout)
+            # Words that recur are a sample that was not measured; reading it will say what to do.
+            texts = list(filter(None, cells.row(row)))
+            begins = notes[row] = bool(after_blank[row]) or len(set(texts)) > 0.8 * len(texts)
         if begins and (row < last or not ends_file):
             raise _second_table(grid, row, int(last), layout, offset)
     return notes & ~headings, headings
@@ -53,6 +63,13 @@ def _repeated_headings(cells: Grid, measured: Ints, layout: Layout) -> Bools:
     for row in map(int, np.flatnonzero(cells.wordy.sum(axis=1) > len(measured) / 2)[: 10 * MOST_EXAMINED]):
         repeats[row] |= cells.row(row) in known
     return repeats
+
+
+def _refuse_other_units(cells: list[str], measured: Ints, layout: Layout) -> None:
+    if layout.units and are_units(cells, ""):
+        for index, unit in zip(measured, cells, strict=True):
+            if unit_spelling(unit) != unit_spelling(layout.units[index]):
+                raise mixed_units(layout.names[index], layout.units[index], unit)
 
 
 def _second_table(grid: Grid, row: int, last: int, layout: Layout, offset: int) -> Question:

@@ -38,6 +38,7 @@ STATISTICS: dict[str, Callable[[Floats], list[Floats]]] = {
     "median": lambda rows: [np.nanmedian(rows, axis=0)],
     "least": lambda rows: [np.nanmin(rows, axis=0)],
     "most": lambda rows: [np.nanmax(rows, axis=0)],
+    "range": lambda rows: [np.nanmax(rows, axis=0) - np.nanmin(rows, axis=0)],
     "count": lambda rows: [_count(rows)],
     "floor": lambda rows: [],
     "ceiling": lambda rows: [],
@@ -68,10 +69,11 @@ def at_edges(rows: list[int], height: int) -> Ints:
     return np.extract((ordered == place) | (ordered == height - len(rows) + place), ordered)
 
 
-def find_summaries(values: Matrix, names: list[pl.Series], groups: list[pl.Series]) -> tuple[Ints, Ints]:
-    """Rows that summarise the others, and rows that only sound as if they did."""
+def find_summaries(values: Matrix, names: list[pl.Series], groups: list[pl.Series], exact: bool) -> tuple[Ints, Ints]:
+    """Rows that summarise the others, and rows that only sound as if they did. `exact` accepts only arithmetic."""
     named = {row: (kind, False) for column in groups for row, kind in _lone_labels(column).items()}
     named |= {row: kind for column in reversed(names) for row, kind in summary_names(column).items()}
+    named = {row: (kind, whole and not exact) for row, (kind, whole) in named.items()}
     rows = np.array(sorted(named), dtype=int)
     values = values.with_columns(np.arange(min(values.p, MOST_COLUMNS)))
     proven = rows[:0]
@@ -132,14 +134,15 @@ class _Rows:
     def fit(self, row: Floats, kind: str) -> bool:
         """Whether the values suit the word, as a weighted mean or a total that holds rates and other parts does."""
         (low,), (high,), (mean,), (median,) = map(self.statistics, ("least", "most", "mean", "median"))
-        beyond, within = np.abs(row) > np.fmax(-low, high), (row >= low) & (row <= high)
+        beyond = np.abs(row) > np.fmax(np.fmax(-low, high), 0.7 * np.abs(self.statistics("sum")[0]))
+        within = (row >= low) & (row <= high)
         central = np.abs(row - mean) <= self.statistics("sd")[0] / 2 + rounding(row[None])
         if kind in ("sum", "whole") and _in_most(beyond | within, row) and _in_most(beyond, row, 1 / 4):
             return True
         if kind in ("mean", "whole"):
             return _in_most(central, row, 2 / 3)
         if kind in ("floor", "ceiling"):
-            return _in_most(row <= median if kind == "floor" else row >= median, row)
+            return _in_most(row <= median if kind == "floor" else row >= median, row, 2 / 3)
         slack = np.minimum(0.02 * np.abs(row), 0.05 * (high - low)) + np.minimum(rounding(row[None]), self.rounding())
         return any(_in_most(np.abs(row - statistic) <= slack, row) for statistic in self.statistics(kind))
 

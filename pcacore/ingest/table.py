@@ -31,10 +31,11 @@ class Table:
     rest: Iterator[Piece] | None  # None when the head is all of it
     reading: dict[str, Any]
     counts: RowCounts  # of the head, without the notes among its samples
-    private: Ints  # the file's columns that the settings ignore
+    discreet: bool  # some column is ignored, so no stray text may be quoted
     row_names: int | None  # the column that the format, or the layout, says names the samples
     set_aside: list[SetAside]
     is_spectrum: bool | None
+    is_decimal_given: bool
     shows_decimal: bool  # false while every number can be read with either mark
     last_line: int | None = None  # where `read.range` ends
     already_ignored: list[str] = field(default_factory=list)  # columns that went before it was turned or pivoted
@@ -43,10 +44,16 @@ class Table:
     @property
     def points_in_doubt(self) -> bool:
         """Whether it may hold, as text, a number such as 1.131 with nothing to show what the point means."""
-        if self.shows_decimal:
+        if self.is_decimal_given or self.reading["decimal"] == ",":
             return False
-        may_follow = self.rest is not None and self.reading["format"] == "text"
-        return may_follow or bool(self.layout.body.matching(r"^-?\d+\.\d{3}$").any())
+        if self.rest is not None and self.reading["format"] == "text" and not self.shows_decimal:
+            return True
+        body = self.layout.body.crop(slice(2000), slice(2000))
+        pointed = body.matching(r"^-?[1-9]\d{0,2}\.\d{3}$")
+        fractions = np.nan_to_num(body.numbers, posinf=0, neginf=0) % 1 > 0
+        return bool(
+            (pointed.any(axis=0) & (pointed >= fractions).all(axis=0) & (body.numeric > pointed).any(axis=0)).any()
+        )
 
 
 def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> Table:
@@ -76,8 +83,7 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
         "long": read.long and dict(read.long),
     }
     reading = {key: value for key, value in reading.items() if value is not None}
-    ignored = present(ignore, upright.names)
-    private, gone = upright.grid.columns[ignored], [upright.names[index] for index in ignored]
+    gone = [upright.names[index] for index in present(ignore, upright.names)]
 
     # The names of a typed format's columns stand in no row of the file.
     unwritten = int(sheet.is_typed and upright.header_row == 1)
@@ -88,10 +94,11 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
         rest=rest,
         reading=reading,
         counts=counts + upright.counts,
-        private=private,
+        discreet=bool(ignore),
         row_names=0 if sheet.has_row_names and upright.grid.columns[0] == 0 else None,
-        set_aside=described(upright.around, "heading", private),
+        set_aside=described(upright.around, "heading", bool(ignore)),
         is_spectrum=read.spectrum,
+        is_decimal_given=read.decimal is not None,
         shows_decimal=shown is not None,
         last_line=rows.stop,
     )
@@ -118,14 +125,12 @@ def _with_merged_labels(layout: Layout, sheet: Sheet, turned: bool) -> Layout:
 def _turned(table: Table, settings: Settings) -> Table:
     turned = turn(table.layout, settings)
     layout = turned.layout
-    private = layout.grid.columns[present(settings.columns.ignore, layout.names)]
     return replace(
         table,
         layout=layout,
         counts=table.counts + layout.counts,
-        private=private,
         row_names=turned.row_names,
-        set_aside=turned.set_aside + described(layout.around, "heading", private),
+        set_aside=turned.set_aside + described(layout.around, "heading", table.discreet),
         is_spectrum=False if turned.lists_features and table.is_spectrum is None else table.is_spectrum,
     )
 

@@ -25,7 +25,8 @@ def without_summaries(
     for start, stop in zip([0, *ends], ends, strict=False):
         values = dataset.values if len(ends) == 1 else dataset.values.with_rows(np.arange(start, stop))
         names, groups = ([texts[index][start:stop] for index in columns] for columns in (roles.naming, roles.groups))
-        summaries, unproven = find_summaries(values, names, groups)
+        # A new sample that is far out would "fit" a total, and never be judged.
+        summaries, unproven = find_summaries(values, names, groups, exact=settings.model is not None)
         found.append(start + summaries)
         doubtful.append(start + unproven)
         inside.append(start + np.setdiff1d(summaries, at_edges(summaries.tolist(), values.n)))

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pcacore.arrays import Bools, Ints
+from pcacore.arrays import Bools, Ints, ratio
 from pcacore.dataset import RowCounts, column_letters, present
-from pcacore.findings import SetAside
+from pcacore.findings import Finding, SetAside, doubt
 from pcacore.ingest import vocabulary as words
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.header import are_units
@@ -30,12 +30,12 @@ class Turned:
 def turn(upright: Layout, settings: Settings) -> Turned:
     """`upright` holds the whole table."""
     ignored = np.isin(np.arange(len(upright.names)), present(settings.columns.ignore, upright.names))
-    private = upright.grid.columns[ignored]
+    discreet = bool(settings.columns.ignore)
     top, body = _first_heading_row(upright), upright.body
     grid = upright.grid.crop(slice(top, None))
     notes = (grid.filled.sum(axis=1) == 1) & ~grid.numeric.any(axis=1) & (np.arange(len(grid.rows)) > 0)
-    set_aside = described(upright.grid.crop(slice(top)), "heading", private)
-    set_aside += described(grid.crop(notes), "note", private)
+    set_aside = described(upright.grid.crop(slice(top)), "heading", discreet)
+    set_aside += described(grid.crop(notes), "note", discreet)
     grid = grid.crop(~notes)
 
     # Rows of labels would make every column look like text.
@@ -59,7 +59,31 @@ def turn(upright: Layout, settings: Settings) -> Turned:
     row_names = max(range(headed), key=lambda row: layout.body.column(row).n_unique(), default=None)
     is_numbered = names is not None and says(upright.names[names], words.IDENTIFIER)
     lists_features = is_numbered or bool((describing & measured.mostly_numeric & ~ignored).any())
-    return Turned(replace(layout, counts=counts, annotations=annotations), row_names, set_aside, lists_features)
+    layout = replace(
+        layout,
+        counts=counts,
+        annotations=annotations,
+        doubts=layout.doubts + _unlike_the_rest(upright, measured, describing, names),
+    )
+    return Turned(layout, row_names, set_aside, lists_features)
+
+
+def _unlike_the_rest(upright: Layout, measured: Grid, describing: Bools, names: int | None) -> list[Finding]:
+    """Columns at either end that do not rise and fall with the others, when those all do."""
+    columns = np.flatnonzero(measured.mostly_numeric & ~describing & (np.arange(len(describing)) != names))
+    columns = np.union1d(columns[:EDGE], columns[-EDGE:])
+    if len(columns) < 5 or len(measured.rows) < 20 or upright.header is None:
+        return []
+    ranks = (
+        np.nan_to_num(measured.numbers[:500, columns]).argsort(axis=0).argsort(axis=0)
+        - (min(500, len(measured.rows)) - 1) / 2
+    )
+    usual = np.median(ranks, axis=1)
+    likeness = ratio(usual @ ranks, np.linalg.norm(usual) * np.linalg.norm(ranks, axis=0))
+    unlike = likeness < 0.4
+    at_ends = np.logical_and.accumulate(unlike) | np.logical_and.accumulate(unlike[::-1])[::-1]
+    called = [upright.names[index] for index in columns[at_ends]]
+    return [doubt("unlike_samples", names=called)] if called and np.median(likeness) > 0.8 else []
 
 
 def _first_heading_row(upright: Layout) -> int:
@@ -77,14 +101,17 @@ def _describing_columns(upright: Layout, measured: Grid, samples: list[str]) -> 
     headings, numeric = upright.names, measured.mostly_numeric
     describing: Bools = measured.wordy.any(axis=0) & ~numeric
     for end in (range(len(headings))[:EDGE], range(len(headings))[::-1][:EDGE]):
-        is_file = [says(headings[index], words.RAW_FILE) for index in end]
+        is_file = [bool(words.RAW_FILE.match(headings[index])) for index in end]
         if sum(is_file) > 1:
             describing[end[: is_file.index(True)]] = True
             continue
+        strangers = 0
         for index in end:
             if describes_features(headings[index]) or says(headings[index], words.IDENTIFIER):
                 describing[index] = True
             elif numeric[index] and index != measured.first_filled:
+                strangers += 1
+            if strangers > 2:
                 break
     describing[present(samples, headings)] = False
     return describing

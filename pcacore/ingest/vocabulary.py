@@ -23,6 +23,11 @@ def says(name: str, pattern: re.Pattern[str]) -> bool:
     return any(map(pattern.match, [bare, *(halves.groups() if halves else ())]))
 
 
+def unit_spelling(unit: str) -> str:
+    """The same for µg/l and (ug/L)."""
+    return "".join(unicodedata.normalize("NFKC", unit).split()).strip("()[]").replace("μ", "u").replace("l", "L")
+
+
 # Cells
 _GAP_WORDS = ("na", "n/a", "n.a.", "nan", "null", "none", "missing", "#n/a", "#null!", "缺失", "缺测", "未测", "未测定")
 MISSING = (*_GAP_WORDS, "-", "--", "---", "–", "—", "——", ".", "..", "...", "…", "?", "/", "\\")
@@ -76,13 +81,13 @@ MAIN_VALUE = re.compile(r" ?(mean|avg|平均值|均值)$", re.IGNORECASE)
 # How a note begins, or a label with its colon, or a ruled line. Matched by polars.
 NOTE = (
     r"(?i)^[*#※(（]|^(?:notes?|sources?|remarks?)\b|^(?:注|备注|说明|(?:资料|数据)?来源)"
-    r"|[:：](?:\D|$)|\D[:：]|^[-=_]{3,}$"
+    r"|[:：](?:\D|$)|\D[:：]|^[-=_]{3,}$|[，。；]"
 )
 
 # Names of rows that summarise others, by what they state. Matched whole by polars, on names without punctuation.
 SUM = r"(?:sub ?)?totale?s?|sums?|summe|gesamt|[合总小]计|汇总|总和"
 MEAN = r"means?|averages?|avg|moyenne|mittelwert|平均[值数]?|均值"
-WHOLE = r"overall|national|all|ensemble|全[国省市区部]|总体"
+WHOLE = r"overall|national|ensemble|全[国省市区部]|总体"
 _SCOPE = rf"(?:(?:grand|weighted|{WHOLE}) ?)?"
 SUMMARY_ROW = {
     "sum": rf"{_SCOPE}(?:{SUM})",
@@ -95,8 +100,9 @@ SUMMARY_ROW = {
     "median": r"median|中位数",
     "least": r"min(?:imum)?|最小值",
     "most": r"max(?:imum)?|最大值",
+    "range": r"range|极差",
     "count": r"n|count|样[品本][数量]",
-    "floor": r"lo[dq]|mdl|(?:method )?(?:detection|lower) limits?|(?:方法)?(?:检出限|定量限)|.*背景值",
+    "floor": r"(?-i:L[Oo][DQ]|MDL)|(?:method )?(?:detection|lower) limits?|(?:方法)?(?:检出限|定量限)|.*背景值",
     "ceiling": r"upper limits?|.*(?:限值|标准值)",
 }
 # These may also stand within a longer name, such as "East total" or 东部小计.
@@ -110,27 +116,36 @@ AXIS = _words(
 LABEL_ROW = _words(r"labels?|class(es)?|groups?|分组|组别|类别")
 _VARIABLES = (
     r"(variable|feature|parameter|analyte|metabolite|gene|transcript|protein|peptide|lipid|compound|element|indicator"
-    r"|peak|otu|asv|taxon|probe ?set)s? ?(name|id|symbol)?|taxa|id ref"
+    r"|peak|otu|asv|taxon|probe ?set)s? ?(name|id|symbol)?|taxa|id ref|symbol|项目"
     r"|(变量|元素|指标|基因|代谢物|化合物|蛋白质?)(名称?)?"
 )
 VARIABLE = _words(f"#? ?(?:{_VARIABLES})")
-SAMPLE = _words(r"(sample|specimen|subject|patient|respondent)s? ?(id|no|name)?|row ?names?|样[品本].*|地区|省份|城市")
+# Compounds are the samples of a table of their properties.
+EITHER = _words(r"compounds? ?(name|id)?|化合物(名称?)?")
+SAMPLE = _words(
+    r"(sample|specimen|subject|patient|respondent|student|batch|lot)s? ?(id|no|name)?|probe|row ?names?|country|state"
+    r"|样[品本].*|批[号次]|地区|省份|城市|姓名"
+)
 NUMBERED_SAMPLE = _words(r"(sample|specimen|样[品本]) ?[-#]?([a-z]?\d+[a-z]?|[a-z])|\d+[号#]样[品本]?")
 MAYBE_SAMPLE = _words(r"s-?\d+|(gsm|[sde]rr)\d+|tcga-.+")
-RAW_FILE = _words(r".+ (mz ?x?ml|cdf|raw|wiff|cel|bam|fastq)\b.*|.+ peak (area|height)|lfq intensity .+")
+# Matched on the name as it is written.
+RAW_FILE = _words(r".+\.(mzx?ml|cdf|raw|wiff|cel|bam|fastq|d)\b.*|lfq intensity .+")
 # Stems of numbered headings.
 TREATMENT = _words(r"(.* )?(ctrl|control|ck|wt|ko|qc|blank|mock|treat(ed|ment)?|case|tumou?r|rep)|.*(对照|处理|组)")
-NUMBERED_VARIABLE = _words(r"[fqtvxyz]|var|item|pc|band|ch(annel)?|day|week|wk|month|year|time|指标|变量")
+NUMBERED_VARIABLE = _words(
+    r"[fqtvxyz]|var|item|pc|band|ch(annel)?|day|week|wk|month|year|time|peak|quiz|exam|test|峰|指标|变量"
+)
 # What omics software calls a feature. Matched on the name as it is written.
 FEATURE = _words(
     r"M\d+(\.\d+)?T\d+.*|\d+\.\d+(m/z|n|mz)?[_@/]\d+(\.\d+)?(m/z|n|min)?"
     r"|(ENS[A-Z]*[GTP]|HMDB|cg|[NX]M_|LOC)\d{5,}.*|AT\dG\d+.*|.+_at"
-    r"|(gene|otu|asv|feature|metabolite|met|peak|protein|probe|compound|bin)[ _.-]?\d+"
+    r"|(gene|otu|asv|feature|metabolite|met|peak|protein|compound)[ _.-]?\d+"
 )
 # Columns that describe a feature.
-MASS_OR_TIME = _words(r"(.* )?(m/z|mz|mzmed|rt|rtmed|retention time)|质荷比|保留时间")
+MASS_OR_TIME = _words(r"((row|average|mean|apex) )?(m/z|mz|mzmed|rt|rtmed|retention time)|质荷比|保留时间")
 ANNOTATION = _words(
     r"(.* )?(mz(min|max)|rt(min|max)|mass|mw|ccs|ion mobility|charge|npeaks|length|start|end|fdr|padj|vip|score)"
+    r"|(mass )?error|ri|retention index|match|(unique )?peptides|coverage|(calc )?p ?i"
     r"|[pq] ?-?val(ue)?|(log ?2? ?)?(fc|fold ?change)|分子量"
 )
 # The row of types that Orange writes under the header, and the roles under that.

@@ -63,8 +63,8 @@ def refuse_codes(dataset: Dataset, selection: Selection, moments: Moments, setti
 def _far_off(codes: Floats, low: Floats, high: Floats, whole: Bools) -> Bools:
     gap, spread = np.maximum(low - codes, codes - high), high - low
     gap[gap < np.abs(codes) / 5] = 0  # 99 after 92 to 95 is a year
-    # A negative value among amounts is out of place, however wide their range.
-    far = (spread > 0) & ((gap >= spread) | ((codes <= -99) & (low >= 0)))
+    # A negative value among amounts is out of place however wide their range, and four nines are no accident.
+    far = (gap > 0) & (((gap >= spread) & (spread > 0)) | ((codes <= -99) & (low >= 0)) | (np.abs(codes) >= 9999))
     is_rating = whole & (spread >= 2) & (spread <= 10)
     # One digit is a code only on a rating scale, or where it alone is negative.
     return np.asarray(far & ((np.abs(codes) > 9) | np.where(codes > 0, is_rating & (low == 1), is_rating | (low >= 0))))

@@ -78,8 +78,14 @@ DOUBTS: dict[str, Callable[[SimpleNamespace], str]] = {
         names=listing(v.names),
     ),
     "unproven_total_row": lambda v: _(
-        "The row {names} is analysed as a sample, because its values do not summarise the others. "
-        "If it is no sample, list it under `exclude`; if it is, under `read.keep_rows`.",
+        "Analysed as samples, because their values do not summarise the others: {names}. List each under `exclude` "
+        "if it is no sample, or under `read.keep_rows` if it is.",
         names=listing(v.names),
+    ),
+    "unlike_samples": lambda v: _(
+        "Analysed as samples, though unlike all the other columns: {names}. If they describe the variables, "
+        "add `{setting}`.",
+        names=listing(v.names),
+        setting=as_setting("columns", {"ignore": v.names}),
     ),
 }

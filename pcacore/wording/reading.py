@@ -14,7 +14,7 @@ def reason(aside: SetAside, name: str) -> str:
         return _("excluded: {reason}", reason=aside.values["reasons"][name])
     return {
         "heading": _("a title or a subheading"),
-        "note": _("no measurements"),
+        "note": _("a note"),
         "summary": _("a total, a mean, a limit or another summary"),
         "incomplete": _("missing values"),
         "empty": _("no values"),
@@ -30,7 +30,7 @@ def reason(aside: SetAside, name: str) -> str:
         "as_groups": _("class codes, used as groups"),
         "beside_spectrum": _("not part of the spectrum; shown as supplementary"),
         "about_samples": _("describes the samples; shown as supplementary"),
-        "annotation": _("describes the variables, so it is no sample"),
+        "annotation": _("annotation of the variables"),
         "of_variables": _("differs within a sample, so it does not describe one"),
         "text": _("text"),
         "date": _("dates"),
@@ -77,7 +77,7 @@ def called(aside: SetAside, name: str, quote: bool = False) -> str:
     """A row that is no sample goes by its number and how it begins."""
     if aside.code in ("heading", "note"):
         number, _colon, beginning = name.partition(": ")
-        return _("{name} ({reason})", name=number, reason=_("“{name}”", name=beginning))
+        return _("{name} ({reason})", name=number, reason=_("“{name}”", name=beginning)) if beginning else number
     return _("“{name}”", name=name) if quote else name
 
 
