@@ -17,6 +17,14 @@ def evenly(total: int, most: int) -> Ints:
     return np.arange(0, total, max(1, -(-total // most)))
 
 
+def at_random(total: int, most: int, seed: int) -> Ints:
+    """At most `most` positions in order, one from each stretch. Even steps could fall in with a cycle in the rows."""
+    if total <= most:
+        return np.arange(total)
+    edges = np.arange(most + 1) * total // most
+    return np.asarray(np.random.default_rng(seed).integers(edges[:-1], edges[1:]))
+
+
 def largest(values: Floats, count: int) -> Ints:
     """Positions of the largest values, largest first. Rounding noise does not reorder ties."""
     candidates = np.arange(len(values))

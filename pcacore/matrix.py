@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from pcacore import progress
-from pcacore.arrays import Floats, Ints, evenly
+from pcacore.arrays import Floats, Ints, at_random, evenly
 from pcacore.matrix_file import MatrixFile
 from pcacore.parallel import ordered_map
 
@@ -57,6 +57,9 @@ class Matrix:
 
     def thinned(self, most: int) -> Self:
         return self.with_rows(evenly(self.n, most))
+
+    def sampled(self, most: int, seed: int) -> Self:
+        return self.with_rows(at_random(self.n, most, seed))
 
     def read(self, span: slice = slice(None), out: Floats | None = None) -> Floats:
         """A copy that the caller may overwrite."""

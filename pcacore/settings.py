@@ -157,7 +157,8 @@ class LimitSettings(Group):
     """The limits for T² and Q."""
 
     alpha: float = Field(0.05, ge=0.001, lt=0.5, description="The share of good samples beyond each limit.")
-    q: Literal["box", "jackson_mudholkar"] = "box"
+    q: Literal["auto", "box", "jackson_mudholkar"] = Field("auto", description="auto: from held-out samples.")
+    t2: Literal["auto", "f"] = Field("auto", description="auto: from held-out samples.")
 
 
 class RankingSettings(Group):

@@ -44,8 +44,10 @@ def test_gasoline_matches_mdatools():
         assert_allclose([ours.samples.t2, ours.samples.q], [new["T2"], new["Q"]], rtol=1e-8)
 
 
-def tennessee_eastman(q):
-    fitted = fit(shared("reference/tep/train.csv"), scaling="autoscale", components=11, limits={"alpha": 0.01, "q": q})
+def tennessee_eastman(q, t2):
+    fitted = fit(
+        shared("reference/tep/train.csv"), scaling="autoscale", components=11, limits={"alpha": 0.01, "q": q, "t2": t2}
+    )
     runs = [judge(fitted, shared(f"reference/tep/{name}.csv")) for name in ("test_normal", "fault01", "fault04")]
     limits = fitted.lead.model.new_limits
     alarms = [np.array([run.lead.samples.t2 > limits.t2, run.lead.samples.q > limits.q]) for run in runs]
@@ -53,11 +55,11 @@ def tennessee_eastman(q):
 
 
 def test_tennessee_eastman_with_jackson_mudholkar():
-    assert tennessee_eastman("jackson_mudholkar")[:2] == ([16, 68], [[6, 2], [730, 3]])
+    assert tennessee_eastman("jackson_mudholkar", "f")[:2] == ([16, 68], [[6, 2], [730, 3]])
 
 
 def test_tennessee_eastman_with_the_default_limit():
-    false_alarms, misses, fault4 = tennessee_eastman("box")
+    false_alarms, misses, fault4 = tennessee_eastman("auto", "auto")
     assert false_alarms[1] <= 25 and max(misses[0][1], misses[1][1]) <= 15
     assert summarise(fault4).answer[1].startswith("The alarms point mainly to XMV10")
 

@@ -121,7 +121,7 @@ def test_all_solvers_agree(monkeypatch, solver, shape, factors, offset, scaling)
     monkeypatch.setattr(matrix, "BLOCK_CELLS", 40_000)
     monkeypatch.setattr("pcacore.model.table.PANEL_CELLS", 70_000)
     if solver == "krylov to the end":
-        monkeypatch.setattr(solvers, "LARGEST_DIRECT", 0)
+        monkeypatch.setattr("pcacore.sizes.DIRECT_SIDE", 0)
     values = factor_table(*shape, factors=factors).to_numpy()
     table = CentredTable.of(Matrix.of(values * (1e-3 if offset else 1) + offset))
     scale = scale_for(scaling, table.sd)
@@ -187,10 +187,3 @@ def test_a_faint_variable_beside_a_huge_one_keeps_its_true_loading():
     lead = fit(table, scaling="center").lead
     expected = table.corrwith(pd.Series(lead.samples.scores.read()[:, 0], table.index)) ** 2
     assert_allclose(lead.model.rebuilt_share(1), expected, rtol=1e-9)
-
-
-@quick
-@given(tables)
-def test_a_split_table_has_the_moments_of_its_rows(table):
-    rest, _held = CentredTable.of(Matrix.of(table.to_numpy())).split(len(table) - 1)
-    assert_allclose([rest.mean, rest.sd], [table[:-1].mean(), table[:-1].std()], rtol=1e-8)

@@ -91,7 +91,7 @@ def test_factominer(name):
 def test_mdatools_distances(name):
     theirs = reference(name)[1]["mdatools"]
     scalings = [scaling for scaling in SCALINGS if scaling in theirs]
-    results, _ = fitted(name, scaling=scalings, components=theirs["k"], limits={"q": "jackson_mudholkar"})
+    results, _ = fitted(name, scaling=scalings, components=theirs["k"], limits={"q": "jackson_mudholkar", "t2": "f"})
     for ours in results.outcome.fits:
         block = theirs[ours.model.scaling]
         assert_allclose(ours.samples.t2, block["T2"], rtol=1e-7)

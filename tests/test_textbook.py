@@ -81,7 +81,7 @@ def test_the_report_reaches_the_texts_conclusions(reports):
         "98.04% for benzene and 98.19% for xylene",
         "The variance of the PC1 scores is the first eigenvalue, 155.58761",
         "Samples 2 and 3 are rebuilt worst",
-        "All 8 numerical checks pass",
+        "All 9 numerical checks pass",
     ):
         assert sentence in page
 
@@ -105,7 +105,7 @@ def test_three_variables(reports):
     same(eigenvalues["percent"], [68.53, 31.30, 0.16], 2)
     same(eigenvalues.loc["PC2", "cumulative_percent"], 99.8, 1)
     assert results["models"]["autoscale"]["components"] == 2
-    assert [check["passed"] for check in results["checks"]] == [True] * 8
+    assert [check["passed"] for check in results["checks"]] == [True] * 9
     assert (folder / "input/three_variables.xlsx").read_bytes() == (DATA / "three_variables.xlsx").read_bytes()
 
 

@@ -62,6 +62,7 @@ class Decomposition:
             new_outlier_limits=Limits(),
             cloud=np.empty((0, 2)),
             units={name: self.dataset.notes[name] for name in self.variables if name in self.dataset.notes},
+            limit_methods={"t2": self.settings.limits.t2, "q": self.settings.limits.q},
             has_samples=self.table.values is not None,
         )
         if self.directions is None:

@@ -5,19 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.analysis import remarks
+from pcacore.analysis.calibration import with_limits
 from pcacore.analysis.decompose import Decomposition
 from pcacore.analysis.results import MOST_TABLE_CELLS, Exclusion, Fit, Outcome, Samples
 from pcacore.analysis.samples import describe, project_all
-from pcacore.arrays import Floats
 from pcacore.dataset import Dataset
-from pcacore.diagnostics import adequacy, checks, limits, ranking, screen
+from pcacore.diagnostics import adequacy, checks, ranking, screen
 from pcacore.diagnostics.themes import theme
 from pcacore.errors import UserError
 from pcacore.i18n import _
 from pcacore.model.model import OUTLIER, Limits, Model, angles
 from pcacore.model.solvers import TABULATED, signs
-from pcacore.model.table import SHORT_SIDE, CentredTable
+from pcacore.model.table import CentredTable
 from pcacore.model.varimax import varimax
 from pcacore.preprocess import Prepared
 from pcacore.settings import Scaling, Settings
@@ -41,14 +42,14 @@ def fit_models(dataset: Dataset, prepared: Prepared, settings: Settings, folder:
     fits: list[Fit] = []
     results = []
     for scaling in settings.scaling or ():
-        fit = _fit(work, scaling, folder)
+        fit, of_limits = _fit(work, scaling, folder)
         scores = fit.samples.scores if fit.samples else None
         found, moments = checks.check_fit(table, fit.model, scores, subset, correlation, fit.complete)
-        results += found
+        results += found + of_limits
         fits.append(replace(fit, score_moments=moments, likeness=_likeness(fits[0], fit) if fits else 1.0))
     fits = [replace(fit, rules=work.rules(fit.model.scaling)) for fit in fits]
     lead = fits[0]
-    assessable = table.p < table.n and table.p <= (2000 if table.values is None else SHORT_SIDE)
+    assessable = table.p < table.n and table.p <= (2000 if table.values is None else adequacy.MOST_VARIABLES)
     adequate, findings = adequacy.assess(table.correlation, table.n, work.variables) if assessable else (None, [])
     autoscaled = work.spectrum("autoscale").eigenvalues if lead.rules["auto"] is not None else None
     shown = max(lead.model.k + 5, TABULATED + 5)
@@ -93,18 +94,18 @@ def _refuse_oversized(table: CentredTable, settings: Settings) -> None:
         )
 
 
-def _fit(work: Decomposition, scaling: Scaling, folder: Path | None) -> Fit:
+def _fit(work: Decomposition, scaling: Scaling, folder: Path | None) -> tuple[Fit, list[checks.Check]]:
     model, spectrum = work.model(scaling), work.spectrum(scaling)
-    samples = None
+    samples, checked = None, list[checks.Check]()
     if model.has_samples:
-        model, samples = _with_samples(work, model, folder)
+        model, samples, checked = _with_samples(work, model, folder)
     loadings, is_spectrum = model.loadings[:, : model.k], model.transforms.is_spectrum
     rotation = None
     if work.settings.rotation == "varimax" and model.k > 1:
         rotation = varimax(loadings)
         rotated = loadings @ rotation
         rotation *= signs(rotated) if work.directions is None else ranking.facing_up(rotated, work.directions)
-    return Fit(
+    fit = Fit(
         model,
         samples,
         solver=spectrum.solver,
@@ -113,12 +114,14 @@ def _fit(work: Decomposition, scaling: Scaling, folder: Path | None) -> Fit:
         rotation=rotation,
         rotated_themes=[] if rotation is None else [theme(c, is_spectrum) for c in (loadings @ rotation).T[:TABULATED]],
     )
+    return fit, checked
 
 
-def _with_samples(work: Decomposition, model: Model, folder: Path | None) -> tuple[Model, Samples]:
+def _with_samples(work: Decomposition, model: Model, folder: Path | None) -> tuple[Model, Samples, list[checks.Check]]:
     table = work.table
     seen = project_all(model, table.rows, folder)
-    model = replace(_with_limits(work, model, seen.q), cloud=seen.scores.thinned(CLOUD_POINTS).read()[:, :2])
+    model, checked = with_limits(work, model, seen)
+    model = replace(model, cloud=seen.scores.thinned(CLOUD_POINTS).read()[:, :2])
     status, robust = model.limits.exceeded(seen.t2, seen.q).astype(np.int8), None
     if table.n >= screen.FEWEST_SAMPLES:
         t2, q, variance = seen.t2, seen.q, model.total_variance
@@ -128,31 +131,15 @@ def _with_samples(work: Decomposition, model: Model, folder: Path | None) -> tup
             t2, q, variance = distances.t2, distances.q, fit.total_variance
             robust = fit, Limits(float(np.median(t2)), max(float(np.median(q)), 1e-10 * variance))
         status[screen.beyond_jump(t2, q, variance)] = OUTLIER
-    return model, describe(work.dataset, work.prepared, model, seen, status, model.limits, robust)
-
-
-def _with_limits(work: Decomposition, model: Model, q: Floats) -> Model:
-    n, k, alphas = model.n, model.k, (model.alpha, limits.OUTLIER_ALPHA)
-    spectrum = work.spectrum(model.scaling)
-    discarded = np.append(model.eigenvalues[k:], spectrum.following or 0)
-    fitted: float | None = None
-    new: list[float | None] = [None, None]
-    if n >= limits.FEWEST_FOR_Q and discarded.any():
-        if work.settings.limits.q == "jackson_mudholkar":
-            new = [limits.q_jackson_mudholkar(discarded, alpha) for alpha in alphas]
-            fitted = new[0]
-        else:
-            held_out = limits.held_out_q(work.table, model.scaling, model, spectrum)
-            fitted, new = limits.q_box(q, model.alpha), [limits.q_box(held_out, alpha) for alpha in alphas]
-    usual, gross = (Limits(limits.t2_new(n, k, alpha), limit) for alpha, limit in zip(alphas, new, strict=True))
-    own = Limits(limits.t2_fitted(n, k, model.alpha), fitted)
-    return replace(model, limits=own, new_limits=usual, new_outlier_limits=gross)
+    return model, describe(work.dataset, work.prepared, model, seen, status, model.limits, robust), checked
 
 
 def _likeness(lead: Fit, other: Fit) -> float:
     if not (lead.samples and other.samples):
         return float("nan")
-    first, second = (samples.scores.thinned(100_000).read()[:, 0] for samples in (lead.samples, other.samples))
+    first, second = (
+        samples.scores.thinned(sizes.LIKENESS_ROWS).read()[:, 0] for samples in (lead.samples, other.samples)
+    )
     return float(abs(first @ second) / (np.linalg.norm(first) * np.linalg.norm(second)))
 
 

@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy.special import bdtrc
 
+from pcacore import sizes
 from pcacore.analysis.remarks import on_limits
 from pcacore.analysis.results import Fit, Outcome, Samples
 from pcacore.analysis.samples import describe, project_all
 from pcacore.arrays import Floats, Ints, evenly, ratio
 from pcacore.dataset import Dataset
-from pcacore.diagnostics import checks, drift
+from pcacore.diagnostics import checks, drift, serial
 from pcacore.diagnostics.causes import blame, peaks
 from pcacore.findings import MOST_NAMED, Finding, info, warning
 from pcacore.model.model import EXTREME, OK, OUTLIER, Model
 from pcacore.preprocess import Prepared
 
 NEGLIGIBLE_Q = 1e-9
-PROFILE_CELLS = 2_000_000
 MOST_DRIFT_ROWS = 1_000_000
 
 
@@ -58,9 +57,11 @@ def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples
     """A warning when there is an outlier, or more alarms than chance gives one time in a hundred."""
     rate, n = model.new_limits.chance(model.alpha), len(samples.status)
     count, outliers = int(np.count_nonzero(samples.status)), int(np.count_nonzero(samples.status == OUTLIER))
-    beyond_chance = bool(count and bdtrc(count - 1, n, rate) < 0.01)
+    most = drift.most_by_chance(model, n, rate)
+    beyond_chance = count > most
     names = prepared.selection.sample_names(dataset, samples.flagged[:MOST_NAMED])
     values = {"names": names, "count": count, "outliers": outliers, "total": n, "expected": rate * n}
+    values["in_runs"] = most if model.serial_time >= serial.STRONG else None
     onset = None
     if beyond_chance and (step := drift.alarm_onset(samples.status > OK, rate)):
         row, before, after = step
@@ -92,7 +93,7 @@ def _drift(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples)
 
 def _profile(prepared: Prepared, model: Model, rows: Ints) -> Floats:
     """Each variable's share of the blame, averaged over these samples."""
-    rows = rows[evenly(len(rows), max(20, PROFILE_CELLS // prepared.values.p))]
+    rows = rows[evenly(len(rows), max(20, sizes.ALARM_PROFILE_CELLS // prepared.values.p))]
     weights = blame(model, prepared.values.take(rows), model.new_limits)[0] ** 2
     profile: Floats = ratio(weights, weights.sum(axis=1, keepdims=True)).mean(axis=0)
     return profile

@@ -4,7 +4,7 @@ import numpy as np
 
 from pcacore.analysis.results import Fit, Outcome, Samples
 from pcacore.dataset import Dataset
-from pcacore.diagnostics import themes
+from pcacore.diagnostics import serial, themes
 from pcacore.diagnostics.groups import FEWEST_FOR_ELLIPSE
 from pcacore.findings import MOST_NAMED, Finding, info, warning
 from pcacore.model.model import EXTREME, OUTLIER, Limits
@@ -58,6 +58,8 @@ def _on_samples(dataset: Dataset, prepared: Prepared, fit: Fit, samples: Samples
             expected = samples.limits.chance(fit.model.alpha)
             names = prepared.selection.sample_names(dataset, rows)
             findings.append(make(code, names=names, count=count, total=fit.model.n, expected=expected))
+    if fit.model.serial_time >= serial.STRONG:
+        findings.append(info("autocorrelated", time=fit.model.serial_time))
     for name, grouping in samples.groups.items():
         small = [level for level, n in zip(grouping.levels, grouping.counts, strict=True) if n < FEWEST_FOR_ELLIPSE]
         findings += [info("small_groups", group=name, names=small[:MOST_NAMED], count=len(small))] * bool(small)

@@ -27,6 +27,7 @@ class Steps:
     @classmethod
     def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
         """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
+        _refuse_unfit(models)
         keys = {"missing", "keep_values", "below_limit"} - settings.read.model_fields_set
         read, columns = (
             settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys}),
@@ -40,12 +41,6 @@ class Steps:
         return cls(settings.model_copy(update={"read": read, "columns": columns}), models)
 
     def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
-        if self.models and not self.models[0].has_samples:
-            raise UserError(_("A model fitted to a matrix has no means or limits, so it cannot judge samples."))
-        if self.models and self.models[0].new_limits == Limits():
-            raise UserError(
-                _("The model has no limits, so it cannot judge samples. Fit it with more samples or fewer components.")
-            )
         with repeatable():
             return read_dataset(
                 sources, self.settings, folder, self.models[0].transforms.inputs if self.models else None
@@ -94,6 +89,23 @@ class Steps:
     def analyse(self, dataset: Dataset, folder: Path | None) -> Results:
         prepared = self.preprocess(dataset, folder)
         return self.results(dataset, prepared, self.eigen(dataset, prepared, folder))
+
+
+def _refuse_unfit(models: Sequence[Model]) -> None:
+    if not models[0].has_samples:
+        raise UserError(_("A model fitted to a matrix has no means or limits, so it cannot judge samples."))
+    if models[0].new_limits == Limits():
+        raise UserError(
+            _("The model has no limits, so it cannot judge samples. Fit it with more samples or fewer components.")
+        )
+    if collapsed := [model for model in models if model.has_collapsed_limit]:
+        raise UserError(
+            _(
+                "The model's Q limit for new samples has collapsed to {limit:.3g}, which its own samples would fail, "
+                "so it cannot judge any. Refit it: run its analysis again, and name the new version.",
+                limit=collapsed[0].new_limits.q,
+            )
+        )
 
 
 def _usual_scalings(dataset: Dataset) -> list[Scaling]:

@@ -10,6 +10,7 @@ from pcacore.findings import MOST_NAMED, Finding, info, warning
 
 HIGH_CORRELATION = 0.95
 SINGULAR = 1e-11
+MOST_VARIABLES = 1000
 LOW_KMO = 0.5
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.arrays import EPSILON, Floats, Ints, correlation_of
 from pcacore.matrix import Matrix
 from pcacore.model.model import Model
 from pcacore.model.table import CentredTable
 
 TOLERANCE = 1e-8
-MOST_CHECKED = 500
 LARGE_TABLE_SUBSET = 10
 
 
@@ -32,7 +32,7 @@ class ScoreMoments:
 
 
 def checked_variables(table: CentredTable, seed: int) -> Ints:
-    if table.values is None or (table.is_ordinary and table.p <= MOST_CHECKED):
+    if table.values is None or (table.is_ordinary and table.p <= sizes.CHECKED_VARIABLES):
         return np.arange(table.p)
     return np.sort(np.random.default_rng(seed).permutation(table.p)[:LARGE_TABLE_SUBSET])
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.arrays import Floats
 from pcacore.model.noise import ROUNDING
 from pcacore.model.refit import refit
@@ -30,8 +31,8 @@ def cross_validate(table: CentredTable, seed: int) -> int:
     rng = np.random.default_rng(seed)
     values = table.rows
     if not table.is_ordinary:
-        values = values.thinned(20_000 if table.p <= 200 else 1000)
-        values = values.with_columns(np.sort(rng.permutation(table.p)[:1000]))
+        columns = np.sort(rng.permutation(table.p)[: sizes.VALIDATED_VARIABLES])
+        values = values.sampled(min(20_000, sizes.VALIDATED_CELLS // len(columns)), seed).with_columns(columns)
     rows = values.read()
     sd = rows.std(axis=0)
     z = (rows - rows.mean(axis=0))[:, sd > 0] / sd[sd > 0]

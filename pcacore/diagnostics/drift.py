@@ -1,9 +1,10 @@
 """Patterns across new samples that no single sample shows."""
 
 import math
+from bisect import bisect_left
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import betainc, ndtri
 
 from pcacore.arrays import Bools, Floats, largest
 from pcacore.findings import MOST_NAMED, Finding, warning
@@ -24,8 +25,10 @@ def find_drift(model: Model, scores: Floats) -> tuple[str, int, int, int, float]
     for component, values in enumerate(z.T):
         starts, stops = _runs(np.sign(values))
         means = np.add.reduceat(values, starts) / (stops - starts)
+        time = model.correlation_times[component] if len(model.correlation_times) else 1.0
         # The model's own mean is uncertain too.
-        evidence = np.abs(means) / np.sqrt(1 / (stops - starts) + 1 / model.n) * (stops - starts >= SHORTEST_RUN)
+        variance = np.minimum(1, time / (stops - starts)) + time / model.n
+        evidence = np.abs(means) / np.sqrt(variance) * (stops - starts >= SHORTEST_RUN)
         best = int(evidence.argmax())
         if evidence[best] > -ndtri(chance / 2):
             found.append((evidence[best], "shift", component, starts[best], stops[best], means[best]))
@@ -33,12 +36,28 @@ def find_drift(model: Model, scores: Floats) -> tuple[str, int, int, int, float]
             starts, stops = _runs(np.sign(np.diff(values)))
             best = int((stops - starts).argmax())
             start, stop = starts[best], stops[best] + 1
-            if math.lgamma(stop - start + 1) > -math.log(chance) and values[start] != values[stop - 1]:
+            independent = 1 + (stop - start - 1) / time
+            if math.lgamma(independent + 1) > -math.log(chance) and values[start] != values[stop - 1]:
                 found.append((np.inf, "trend", component, start, stop, values[stop - 1] - values[start]))
     if not found:
         return None
     _, kind, component, start, stop, size = max(found, key=lambda run: run[0])
     return kind, component, int(start), int(stop), float(size)
+
+
+def most_by_chance(model: Model, n: int, rate: float) -> int:
+    """The count of alarms that good samples exceed only one time in a hundred.
+
+    Alarms come in runs when readings are correlated, and a limit set from few independent rows is itself uncertain.
+    """
+    time = float(model.correlation_times[-2:].max(initial=1))
+    inflation = min(n, time) + time * n / model.n
+
+    def is_rare(count: int) -> bool:
+        """By the binomial's tail, for counts that need not be whole."""
+        return bool(betainc(count / inflation, (n - count) / inflation + 1, rate) < CHANCE)
+
+    return bisect_left(range(1, n + 1), True, key=is_rare)
 
 
 def unit_suspects(model: Model, new: Moments) -> list[Finding]:

@@ -101,5 +101,5 @@ def read_model(data: bytes) -> Model:
     halves = given["half_minima"] and np.array(given["half_minima"], dtype=np.float64)
     content["transforms"] = Transforms(given["inputs"], steps, np.array(given["typical"]), given["is_spectrum"], halves)
     content |= {name: Limits(**content[name]) for name in _LIMITS}
-    arrays = ("mean", "scale", "variances", "eigenvalues", "eigenvectors", "cloud")
-    return Model(**content | {name: np.array(content[name], dtype=np.float64) for name in arrays})
+    arrays = ("mean", "scale", "variances", "eigenvalues", "eigenvectors", "cloud", "correlation_times")
+    return Model(**content | {name: np.array(content[name], dtype=np.float64) for name in arrays if name in content})

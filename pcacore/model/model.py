@@ -1,6 +1,6 @@
 """A fitted model, and the one projection that fitted, excluded and new samples all go through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -126,11 +126,27 @@ class Model(Subspace):
     cloud: Floats  # some fitted samples' first two scores, to draw new samples against
     units: dict[str, str]
     has_samples: bool = True
+    limit_methods: dict[str, str] = field(default_factory=dict)  # empty in format 1, which did not record them
+    correlation_times: Floats = field(default_factory=lambda: np.empty(0))  # in rows: each score's, T²'s and Q's
 
     @property
     def columns(self) -> Ints:
         """Where the model's variables stand among the transforms' inputs."""
         return np.flatnonzero(np.isin(self.transforms.inputs, self.variables))
+
+    @property
+    def serial_time(self) -> float:
+        """The longest correlation time."""
+        return float(self.correlation_times.max(initial=1))
+
+    @property
+    def has_collapsed_limit(self) -> bool:
+        """Format 1 could store a Q limit for new samples that most of the model's own would fail."""
+        if self.limit_methods or self.new_limits.q is None:
+            return False
+        mean_q = (self.total_variance - self.eigenvalues[: self.k].sum()) * (self.n - 1) / self.n
+        floor = max(mean_q, (self.limits.q or 0) * 0.7) if self.alpha <= 0.1 else mean_q / 10
+        return bool(self.new_limits.q < floor or (self.new_outlier_limits.q or np.inf) < self.new_limits.q)
 
     def judge_new(self, t2: Floats, q: Floats) -> Ints:
         extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.arrays import Floats
 from pcacore.model.table import CentredTable
 
 DRAWS = 199
-MOST_PERMUTED_CELLS = 50_000
 ROUNDING = 1e-9
 
 
@@ -15,7 +15,7 @@ class NoiseThresholds:
 
     def __init__(self, table: CentredTable, seed: int) -> None:
         self._table, self._seed = table, seed
-        self.permuted = table.values is not None and table.n * table.p <= MOST_PERMUTED_CELLS
+        self.permuted = table.values is not None and table.n * table.p <= sizes.PERMUTED_CELLS
         self._known = np.empty(0)
 
     def first(self, count: int) -> Floats:

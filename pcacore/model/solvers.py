@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.arrays import EPSILON, Floats, ratio
-from pcacore.model.table import PANEL_CELLS, SHORT_SIDE, CentredTable
+from pcacore.model.table import PANEL_CELLS, CentredTable
 
 Solver = Literal["svd", "cross_products", "gram", "krylov"]
 # How many components to retain, given the leading eigenvalues.
@@ -16,8 +17,6 @@ Rule = Callable[[Floats], int]
 TABULATED = 10  # tables show this many components, even when fewer are retained
 SIGN_TIE = 1e-6
 RESIDUAL_TOLERANCE = 2e-9
-FEW_SAMPLES = 300
-LARGEST_DIRECT = 8000
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def choose_solver(table: CentredTable, every_eigenvalue: bool = False) -> Solver
     if table.values is None:
         return "cross_products"
     wide = table.p > table.n
-    if (table.n > FEW_SAMPLES if wide else table.p > SHORT_SIDE) and not every_eigenvalue:
+    if (table.n > sizes.GRAM_SAMPLES if wide else table.p > sizes.CROSS_PRODUCT_VARIABLES) and not every_eigenvalue:
         return "krylov"
     return "gram" if wide else "cross_products"
 
@@ -112,7 +111,7 @@ def _krylov(table: CentredTable, scale: Floats, count: Rule) -> tuple[Floats, Fl
     basis = images = np.empty((table.p, 0))
     width = TABULATED + spare
     for step in range(5000):
-        if short <= LARGEST_DIRECT and (step >= max(10, short // 250) or width > short // 10):
+        if short <= sizes.DIRECT_SIDE and (step >= max(10, short // 250) or width > short // 10):
             return None
         fresh = np.hstack([fresh, rng.normal(size=(table.p, width - fresh.shape[1]))])
         fresh = _orthonormal(fresh, basis)

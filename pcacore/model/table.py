@@ -1,24 +1,24 @@
 """A complete table about its means, with the products of it that the solvers share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, pairwise
 
 import numpy as np
 
-from pcacore import progress
+from pcacore import progress, sizes
 from pcacore.arrays import Floats, correlation_of
 from pcacore.matrix import Matrix
 from pcacore.model.moments import Moments
 from pcacore.parallel import ordered_map
 
-ORDINARY_CELLS = 1_000_000
-ORDINARY_WORK = 200_000_000  # cells times the shorter side, which is what an SVD costs
-SHORT_SIDE = 1000
+FOLDS = 10
 PANEL_CELLS = 8_000_000
 
 
 def is_ordinary(n: int, p: int) -> bool:
-    return n * p <= ORDINARY_CELLS and n * p * min(n, p) <= ORDINARY_WORK
+    return n * p <= sizes.SVD_CELLS and n * p * min(n, p) <= sizes.SVD_WORK
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,35 @@ class CentredTable:
         """Small enough for the SVD, and for the methods that fit many times over."""
         return self.values is not None and is_ordinary(self.n, self.p)
 
-    def split(self, cut: int) -> tuple["CentredTable", Matrix]:
-        """The rows before the cut about their own means, and the others. Only the others are read."""
-        held = self.rows.with_rows(np.arange(cut, self.n))
-        theirs, total = Moments.of(held), self.sd**2 * (self.n - 1)
-        shift = (self.mean - theirs.mean) * held.n / cut
-        squares = total - theirs.squares - shift**2 * cut * self.n / held.n
-        sd = np.sqrt(np.where(squares > 1e-10 * total, squares, 0) / (cut - 1))
-        return CentredTable(self.rows.with_rows(np.arange(cut)), cut, self.mean + shift, sd), held
+    @cached_property
+    def folds(self) -> list[slice]:
+        """Contiguous, so that a row is held out together with the neighbours that resemble it."""
+        edges = np.linspace(0, self.n, min(FOLDS, self.n) + 1).round().astype(int)
+        return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
+
+    def sum_by_fold(self, terms: Callable[[Floats, slice], tuple[Floats, ...]]) -> list[Floats]:
+        """Sums of the terms that runs of centred rows give, in one pass. Each has the folds as its first axis."""
+
+        def of_block(block: Floats, span: slice) -> list[tuple[int, tuple[Floats, ...]]]:
+            self.centre(block)
+            runs = [slice(max(fold.start, span.start), min(fold.stop, span.stop)) for fold in self.folds]
+            return [
+                (fold, terms(block[run.start - span.start : run.stop - span.start], run))
+                for fold, run in enumerate(runs)
+                if run.start < run.stop
+            ]
+
+        totals: list[Floats] = []
+        for fold, parts in chain.from_iterable(self.rows.map(of_block)):
+            totals = totals or [np.zeros((len(self.folds), *part.shape)) for part in parts]
+            for total, part in zip(totals, parts, strict=True):
+                total[fold] += part
+        return totals
+
+    @cached_property
+    def fold_products(self) -> list[Floats]:
+        """Each fold's cross-products and sums, about the whole table's means."""
+        return self.sum_by_fold(lambda rows, _: (rows.T @ rows, np.ones(len(rows)) @ rows))
 
     def centre(self, block: Floats) -> Floats:
         block -= self.mean
@@ -73,8 +94,8 @@ class CentredTable:
     def covariance(self) -> Floats:
         if self.given_covariance is not None:
             return self.given_covariance
-        if self.p <= SHORT_SIDE:
-            return self.rows.sum(lambda block, _: self.centre(block).T @ block) / (self.n - 1)
+        if self.p <= sizes.CROSS_PRODUCT_VARIABLES:
+            return np.asarray(self.fold_products[0].sum(axis=0) / (self.n - 1))
         # A p x p product for each block would fill the memory, so the workers share one, strip by strip.
         total, height = np.zeros((self.p, self.p)), max(1, PANEL_CELLS // self.p)
         strips = [slice(start, start + 250) for start in range(0, self.p, 250)]

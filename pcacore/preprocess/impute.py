@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.arrays import Floats
 from pcacore.matrix import Matrix
 from pcacore.model.model import Subspace
@@ -13,17 +14,14 @@ from pcacore.model.refit import refit
 from pcacore.model.table import CentredTable
 from pcacore.preprocess.selection import Selection
 
-# A larger table is filled from a fit of evenly spaced rows.
-MOST_FITTED_CELLS = 4_000_000
-MOST_FITTED_SIDE = 500
 MOST_ROUNDS = 200
 TOLERANCE = 1e-4  # of a standard deviation
 
 
 def impute(selection: Selection, components: int | None, seed: int, folder: Path | None) -> Selection:
     values = selection.values
-    most = max(50, MOST_FITTED_CELLS // values.p)
-    rows = values.thinned(most if values.p <= MOST_FITTED_SIDE else min(most, MOST_FITTED_SIDE)).read()
+    most = max(50, sizes.IMPUTED_CELLS // values.p)
+    rows = values.sampled(most if values.p <= sizes.IMPUTED_SIDE else min(most, sizes.IMPUTED_SIDE), seed).read()
     gaps = np.isnan(rows)
     rows = np.where(gaps, Moments.of(values).mean, rows)
     # Every scaling is filled from the autoscaled fit, so that all models describe the same table.

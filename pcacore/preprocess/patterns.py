@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from pcacore import sizes
 from pcacore.arrays import Floats, Ints, evenly, largest, ratio
 from pcacore.dataset import Dataset
 from pcacore.findings import MOST_NAMED, Finding, warning
 from pcacore.model.moments import Moments
 from pcacore.preprocess.selection import Selection
-
-EVIDENCE_CELLS = 1_000_000
 
 
 def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> list[Finding]:
@@ -22,7 +21,7 @@ def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> l
         return finding("below_limit", below)
     if _weak_signals_are_lost(share, observed):
         return finding("weak_signal", np.flatnonzero(share))
-    rows = evenly(selection.values.n, max(200, EVIDENCE_CELLS // selection.values.p))
+    rows = evenly(selection.values.n, max(200, sizes.GAP_EVIDENCE_CELLS // selection.values.p))
     for name, levels in dataset.groups.items():
         codes = levels.gather(selection.in_dataset(rows)).rank("dense").to_numpy() - 1
         gaps = np.isnan(selection.values.with_rows(rows).with_columns(np.flatnonzero(share)).read())
@@ -46,11 +45,11 @@ def _follow_groups(gaps: Floats, codes: Ints) -> Ints:
     """Chi-squared test of gaps against groups, at 1% over all the variables together."""
     from scipy.special import chdtrc
 
-    sizes = np.bincount(codes)
-    if not 1 < len(sizes) <= len(codes) / 3:
+    members = np.bincount(codes)
+    if not 1 < len(members) <= len(codes) / 3:
         return np.empty(0, dtype=int)
-    counts = np.zeros((len(sizes), gaps.shape[1]))
+    counts = np.zeros((len(members), gaps.shape[1]))
     np.add.at(counts, codes, gaps)
     rate = gaps.mean(axis=0)
-    statistic = ratio((counts - np.outer(sizes, rate)) ** 2, np.outer(sizes, rate * (1 - rate))).sum(axis=0)
-    return np.flatnonzero((chdtrc(len(sizes) - 1, statistic) < 0.01 / gaps.shape[1]) & (gaps.sum(axis=0) >= 4))
+    statistic = ratio((counts - np.outer(members, rate)) ** 2, np.outer(members, rate * (1 - rate))).sum(axis=0)
+    return np.flatnonzero((chdtrc(len(members) - 1, statistic) < 0.01 / gaps.shape[1]) & (gaps.sum(axis=0) >= 4))

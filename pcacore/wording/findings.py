@@ -109,6 +109,13 @@ def _exclusion_effect(v: Values) -> str:
 
 def _alarms(v: Values) -> str:
     chance = _("Chance alone would give about {expected} alarms.", expected=number(v.expected, 2))
+    if v.in_runs is not None:
+        chance = _(
+            "Chance alone would give about {expected} alarms, and up to {most:,}, because the model's readings are "
+            "serially correlated.",
+            expected=number(v.expected, 2),
+            most=v.in_runs,
+        )
     if not v.count:
         within = n_(
             "The new sample is within the model's limits.",
@@ -227,6 +234,12 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         v.count,
         total=v.total,
         names=_names(v),
+    ),
+    "autocorrelated": lambda v: _(
+        "Successive samples resemble each other: about {time:,.0f} in a row are worth one independent sample. If they "
+        "are readings in time, alarms will come in runs, which monitoring allows for, and the limits rest on less "
+        "evidence than the number of samples suggests.",
+        time=v.time,
     ),
     "extreme_samples": lambda v: n_(
         "Sample {names} lies beyond the limits: {share} of the samples, where chance puts about {expected}.",

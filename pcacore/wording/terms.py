@@ -28,6 +28,15 @@ def limits(known: Limits) -> str:
     return _("T² or Q") if known.t2 and known.q else "Q" if known.q else "T²"
 
 
+def limit_method(name: str) -> str:
+    return {
+        "auto": _("the distances of held-out samples"),
+        "box": _("Box's approximation"),
+        "jackson_mudholkar": _("Jackson and Mudholkar's approximation"),
+        "f": _("the F distribution"),
+    }[name]
+
+
 def status(code: int) -> str:
     return (_("ok"), _("extreme"), _("outlier"))[code]
 
@@ -70,6 +79,7 @@ def check(name: str) -> str:
         "orthonormal": _("The eigenvectors have unit length and are orthogonal"),
         "eigen_equation": _("Each eigenvector satisfies C v = λ v"),
         "trace": _("The eigenvalues account for the total variance"),
+        "limits": _("No limit rejects far more than α of the rows that set it"),
         "lengths": _("Scores and residuals together rebuild each sample's length"),
     }[name]
 

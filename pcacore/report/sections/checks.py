@@ -16,7 +16,7 @@ MOST_VARIABLES = 10
 def blocks(context: Context) -> Iterator[Block]:
     results, checks = context.results, context.results.outcome.checks
     yield Text(
-        _("These identities hold in exact arithmetic; a version is published only if each holds within its tolerance."),
+        _("A version is published only if each of these holds within its tolerance."),
         "guide",
     )
     columns = [
@@ -28,6 +28,9 @@ def blocks(context: Context) -> Iterator[Block]:
     p, checked = len(results.variables), results.outcome.checked_variables
     notes = [
         _("Each error is the largest over all scalings, as a share of the size of what is compared."),
+        _("For the limits, it is the share of rows rejected.")
+        if any(check.name == "limits" for check in checks)
+        else "",
         _("Checks on variables use a seeded choice of {checked} of the {p:,}.", checked=checked, p=p)
         if 0 < checked < p
         else "",

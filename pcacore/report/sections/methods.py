@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pcacore import __version__
 from pcacore.analysis.results import Results
+from pcacore.diagnostics.limits import FEWEST_FOR_HELD_OUT_T2
 from pcacore.i18n import _, listing, n_, paragraph
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context
@@ -107,7 +108,7 @@ def _fitting(results: Results) -> Iterator[str]:
     if fit.rotation is not None:
         yield _("The retained loadings were rotated by varimax with Kaiser normalisation.")
     if fit.samples and fit.samples.limits.t2 and fit.samples.limits.q:
-        method = _("Box's approximation") if settings.limits.q == "box" else _("Jackson and Mudholkar's approximation")
+        method = terms.limit_method("box" if settings.limits.q == "auto" else settings.limits.q)
         yield _(
             "Samples were compared with limits at α = {alpha} for Hotelling's T² (beta distribution) and Q ({method}).",
             alpha=model.alpha,
@@ -139,3 +140,10 @@ def _monitoring(results: Results) -> Iterator[str]:
         "and an outlier beyond those at 0.001.",
         alpha=model.alpha,
     )
+    if methods := model.limit_methods:
+        t2 = "f" if model.n < FEWEST_FOR_HELD_OUT_T2 else methods["t2"]
+        yield _(
+            "The limits came from {t2} for T², and from {q} for Q.",
+            t2=terms.limit_method(t2),
+            q=terms.limit_method(methods["q"]),
+        )
