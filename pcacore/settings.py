@@ -24,11 +24,11 @@ T = TypeVar("T")
 
 Scaling = Literal["center", "autoscale", "pareto"]
 Export = Literal["xlsx", "docx", "pdf", "figures", "all_tables"]
-SimpleTransform = Literal["snv", "msc", "log10", "sum_normalize", "median_normalize"]
+SimpleTransform = Literal["snv", "msc", "log10", "sum_normalize", "median_normalize", "clr"]
 
 CELL_RANGE = re.compile(r"\$?([A-Z]{1,4})\$?([1-9]\d*):\$?([A-Z]{1,4})\$?([1-9]\d*)", re.IGNORECASE)
 # These shape the model, so a monitoring analysis takes them from the published one.
-MODEL_KEYS = ("missing", "transform", "scaling", "components", "limits", "rotation", "ranking", "seed")
+MODEL_KEYS = ("missing", "transform", "scaling", "components", "outliers", "limits", "rotation", "ranking", "seed")
 
 
 def _as_list(value: object) -> object:
@@ -183,6 +183,7 @@ class Settings(Group):
     transform: Several[SimpleTransform | Savgol] = Field([], description="Applied to each sample, in order.")
     scaling: Distinct[Scaling] | None = Field(None, min_length=1, description="The first leads the report.")
     components: int | str | None = Field(None, description="auto, a count, a share such as 85%, kaiser or cv.")
+    outliers: Literal["keep", "exclude"] = Field("keep", description="exclude: refit without what the screen finds.")
     limits: LimitSettings = LimitSettings()
     rotation: Literal["none", "varimax"] = "none"
     ranking: RankingSettings | None = None

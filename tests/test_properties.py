@@ -148,7 +148,7 @@ def test_large_tables_choose_their_solver_and_find_their_factors(shape, solver):
     exact = np.linalg.eigvalsh(z.T @ z if shape[0] > shape[1] else z @ z.T)[::-1] / (shape[0] - 1)
     assert (results.lead.solver, results.lead.model.k) == (solver, 12 if solver == "krylov" else 3)
     assert_allclose(results.lead.model.eigenvalues[:10], exact[:10], rtol=1e-8)
-    assert (results.lead.samples.status[17] == 2) == (solver != "gram")
+    assert results.lead.samples.status[17] == 2
 
 
 @pytest.mark.parametrize("shape", [(1100, 50), (5000, 11), (60, 900), (240, 240)])

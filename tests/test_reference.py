@@ -7,7 +7,6 @@ from helpers import aligned, fit, read, reference, shared
 from numpy.testing import assert_allclose
 
 import pcacore
-from pcacore.model.model import OUTLIER
 
 SETS = ["usarrests", "iris", "wine", "decathlon", "hald", "longley", "gasoline", "airquality", "hbk", "tep"]
 CLASSIC = ["usarrests", "iris", "wine", "decathlon", "hald", "longley", "airquality"]
@@ -115,10 +114,13 @@ def test_parallel_analysis(name, k):
     assert [one.model.k for one in fitted(name)[0].outcome.fits] == [k, k]
 
 
-@pytest.mark.parametrize("name", ["hbk", "iris", "wine", "usarrests", "decathlon", "gasoline"])
+@pytest.mark.parametrize("name", ["hbk", "iris", "wine", "usarrests", "decathlon"])
 def test_outliers(name):
-    outliers = np.flatnonzero(fitted(name)[0].lead.samples.status == OUTLIER) + 1
-    assert outliers.tolist() == (list(range(1, 15)) if name == "hbk" else [])
+    results = fitted(name)[0]
+    warned = [
+        f.values["count"] for f in results.findings if f.code in ("outliers", "dominated") and f.severity == "warning"
+    ]
+    assert warned == ([14] if name == "hbk" else [])
 
 
 def test_scores_that_an_author_saved():

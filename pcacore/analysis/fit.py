@@ -6,17 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from pcacore import sizes
-from pcacore.analysis import remarks
+from pcacore.analysis import outliers, remarks
 from pcacore.analysis.calibration import with_limits
 from pcacore.analysis.decompose import Decomposition
 from pcacore.analysis.results import MOST_TABLE_CELLS, Exclusion, Fit, Outcome, Samples
 from pcacore.analysis.samples import describe, project_all
 from pcacore.dataset import Dataset
-from pcacore.diagnostics import adequacy, checks, ranking, screen
+from pcacore.diagnostics import adequacy, checks, ranking
 from pcacore.diagnostics.themes import theme
 from pcacore.errors import UserError
+from pcacore.findings import Finding
 from pcacore.i18n import _
-from pcacore.model.model import OUTLIER, Limits, Model, angles
+from pcacore.model.model import OUTLIER, HeldOutliers, Model, angles
 from pcacore.model.solvers import TABULATED, signs
 from pcacore.model.table import CentredTable
 from pcacore.model.varimax import varimax
@@ -48,9 +49,13 @@ def fit_models(dataset: Dataset, prepared: Prepared, settings: Settings, folder:
         results += found + of_limits
         fits.append(replace(fit, score_moments=moments, likeness=_likeness(fits[0], fit) if fits else 1.0))
     fits = [replace(fit, rules=work.rules(fit.model.scaling)) for fit in fits]
+    screened = outliers.findings(work, fits[0].model, fits[0].samples) if fits[0].samples else []
+    fits = [replace(fit, model=replace(fit.model, outliers=_held(screened))) for fit in fits]
     lead = fits[0]
     assessable = table.p < table.n and table.p <= (2000 if table.values is None else adequacy.MOST_VARIABLES)
     adequate, findings = adequacy.assess(table.correlation, table.n, work.variables) if assessable else (None, [])
+    if prepared.transforms.steps:  # several of which make the variables dependent on purpose
+        findings = [replace(finding, severity="info") for finding in findings]
     autoscaled = work.spectrum("autoscale").eigenvalues if lead.rules["auto"] is not None else None
     shown = max(lead.model.k + 5, TABULATED + 5)
     outcome = Outcome(
@@ -68,13 +73,20 @@ def fit_models(dataset: Dataset, prepared: Prepared, settings: Settings, folder:
         else ranking.rank(lead.model, table.rows.read(), work.directions, lead.rotation, settings.seed),
         exclusion=_exclusion(work, lead.model),
     )
-    return replace(outcome, findings=remarks.on_fit(dataset, prepared, settings, outcome) + findings)
+    return replace(outcome, findings=screened + remarks.on_fit(dataset, prepared, settings, outcome) + findings)
+
+
+def _held(screened: list[Finding]) -> HeldOutliers | None:
+    about = [finding for finding in screened if finding.code in ("outliers", "dominated")]
+    matter = any(finding.severity == "warning" for finding in about)
+    return HeldOutliers(about[0].values["count"], about[0].values["names"], matter) if about else None
 
 
 def _refuse_what_needs_samples(dataset: Dataset, settings: Settings) -> None:
     needing_samples = {
         "exclude": settings.exclude,
         "transform": settings.transform,
+        "outliers: exclude": settings.outliers == "exclude",
         "ranking": settings.ranking,
         "components: cv": settings.components == "cv",
         "scaling": dataset.matrix_kind == "correlation" and settings.scaling not in (None, ["autoscale"]),
@@ -122,15 +134,10 @@ def _with_samples(work: Decomposition, model: Model, folder: Path | None) -> tup
     seen = project_all(model, table.rows, folder)
     model, checked = with_limits(work, model, seen)
     model = replace(model, cloud=seen.scores.thinned(CLOUD_POINTS).read()[:, :2])
-    status, robust = model.limits.exceeded(seen.t2, seen.q).astype(np.int8), None
-    if table.n >= screen.FEWEST_SAMPLES:
-        t2, q, variance = seen.t2, seen.q, model.total_variance
-        if table.is_ordinary and table.n <= screen.MOST_SAMPLES:
-            fit = screen.robust_fit(table.rows.read(), model.scaling, model.k, work.settings.seed)
-            distances = fit.project(table.rows.read())
-            t2, q, variance = distances.t2, distances.q, fit.total_variance
-            robust = fit, Limits(float(np.median(t2)), max(float(np.median(q)), 1e-10 * variance))
-        status[screen.beyond_jump(t2, q, variance)] = OUTLIER
+    status = model.limits.exceeded(seen.t2, seen.q).astype(np.int8)
+    if screening := work.prepared.screening:
+        status[screening.outliers] = OUTLIER
+    robust = outliers.typical_fit(work, model.k)
     return model, describe(work.dataset, work.prepared, model, seen, status, model.limits, robust), checked
 
 

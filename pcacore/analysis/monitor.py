@@ -9,7 +9,7 @@ from pcacore import sizes
 from pcacore.analysis.remarks import on_limits
 from pcacore.analysis.results import Fit, Outcome, Samples
 from pcacore.analysis.samples import describe, project_all
-from pcacore.arrays import Floats, Ints, evenly, ratio
+from pcacore.arrays import Floats, Ints, at_random, ratio
 from pcacore.dataset import Dataset
 from pcacore.diagnostics import checks, drift, serial
 from pcacore.diagnostics.causes import blame, peaks
@@ -38,6 +38,9 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
     if model.new_limits.q is None and len(off := np.flatnonzero(lead.q > NEGLIGIBLE_Q * model.total_variance)):
         names = prepared.selection.sample_names(dataset, off[:MOST_NAMED])
         findings.append(warning("unjudged_residuals", names=names, count=len(off)))
+    if held := model.outliers:
+        values = {"names": held.names, "count": held.count, "total": model.n}
+        findings.append((warning if held.matter else info)("model_holds_outliers", **values))
     for other in fits[1:]:
         findings += _second_opinion(dataset, prepared, lead, other)
     findings += _drift(dataset, prepared, model, lead) + on_limits(model.new_limits)
@@ -93,7 +96,7 @@ def _drift(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples)
 
 def _profile(prepared: Prepared, model: Model, rows: Ints) -> Floats:
     """Each variable's share of the blame, averaged over these samples."""
-    rows = rows[evenly(len(rows), max(20, sizes.ALARM_PROFILE_CELLS // prepared.values.p))]
+    rows = rows[at_random(len(rows), max(20, sizes.ALARM_PROFILE_CELLS // prepared.values.p), seed=0)]
     weights = blame(model, prepared.values.take(rows), model.new_limits)[0] ** 2
     profile: Floats = ratio(weights, weights.sum(axis=1, keepdims=True)).mean(axis=0)
     return profile

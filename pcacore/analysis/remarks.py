@@ -7,7 +7,7 @@ from pcacore.dataset import Dataset
 from pcacore.diagnostics import serial, themes
 from pcacore.diagnostics.groups import FEWEST_FOR_ELLIPSE
 from pcacore.findings import MOST_NAMED, Finding, info, warning
-from pcacore.model.model import EXTREME, OUTLIER, Limits
+from pcacore.model.model import EXTREME, Limits
 from pcacore.preprocess import Prepared
 from pcacore.settings import Settings
 
@@ -52,12 +52,10 @@ def _on_count(fit: Fit, settings: Settings) -> list[Finding]:
 
 def _on_samples(dataset: Dataset, prepared: Prepared, fit: Fit, samples: Samples) -> list[Finding]:
     findings = []
-    for status, make, code in ((OUTLIER, warning, "outliers"), (EXTREME, info, "extreme_samples")):
-        if count := int(np.count_nonzero(samples.status == status)):
-            rows = samples.flagged[samples.status[samples.flagged] == status][:MOST_NAMED]
-            expected = samples.limits.chance(fit.model.alpha)
-            names = prepared.selection.sample_names(dataset, rows)
-            findings.append(make(code, names=names, count=count, total=fit.model.n, expected=expected))
+    if count := int(np.count_nonzero(samples.status == EXTREME)):
+        rows = samples.flagged[samples.status[samples.flagged] == EXTREME][:MOST_NAMED]
+        names, expected = prepared.selection.sample_names(dataset, rows), samples.limits.chance(fit.model.alpha)
+        findings.append(info("extreme_samples", names=names, count=count, total=fit.model.n, expected=expected))
     if fit.model.serial_time >= serial.STRONG:
         findings.append(info("autocorrelated", time=fit.model.serial_time))
     for name, grouping in samples.groups.items():

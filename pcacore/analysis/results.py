@@ -121,11 +121,11 @@ class Results:
 
     @cached_property
     def sample_names(self) -> pl.Series:
-        return analysed(self.dataset.samples, self.prepared)
+        return self.prepared.selection.kept(self.dataset.samples)
 
     @cached_property
     def groups(self) -> dict[str, pl.Series]:
-        return {name: analysed(cells, self.prepared) for name, cells in self.dataset.groups.items()}
+        return {name: self.prepared.selection.kept(cells) for name, cells in self.dataset.groups.items()}
 
     @cached_property
     def filled_cells(self) -> Ints:
@@ -151,10 +151,3 @@ class Results:
 
     def names(self, rows: Ints) -> list[str]:
         return self.prepared.selection.sample_names(self.dataset, rows)
-
-
-def analysed(cells: pl.Series, prepared: Prepared) -> pl.Series:
-    """The entries of a dataset's column that belong to analysed samples."""
-    keep = np.ones(len(cells), dtype=bool)
-    keep[prepared.selection.dropped_rows] = False
-    return cells if keep.all() else cells.filter(keep)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.analysis.results import Samples, analysed
+from pcacore.analysis.results import Samples
 from pcacore.arrays import Floats, Ints, largest
 from pcacore.dataset import Dataset
 from pcacore.diagnostics import groups
@@ -57,8 +57,10 @@ def describe(
     rows = np.flatnonzero(status)
     excess = np.maximum(seen.t2[rows] / (limits.t2 or np.inf), seen.q[rows] / (limits.q or np.inf))
     outlying = status[rows] == OUTLIER
+    if prepared.screening:
+        excess[outlying] = prepared.screening.excess
     outliers, others = (rows[part][largest(excess[part], MOST_EXPLAINED)] for part in (outlying, ~outlying))
-    others = others[: MOST_EXPLAINED - len(outliers)]
+    others = others[: max(MOST_EXPLAINED - len(outliers), 3)]
     explanations = [
         explanation
         for chosen, (fit, yardstick) in ((outliers, robust or (model, limits)), (others, (model, limits)))
@@ -75,11 +77,11 @@ def describe(
         explanations,
         seen.worst_rebuilt,
         {
-            name: groups.describe_groups(analysed(cells, prepared), seen.scores, dataset.level_order.get(name, ()))
+            name: groups.describe_groups(prepared.selection.kept(cells), seen.scores, dataset.level_order.get(name, ()))
             for name, cells in dataset.groups.items()
         },
         {
-            name: groups.correlations(analysed(pl.Series(values), prepared).to_numpy(), seen.scores)
+            name: groups.correlations(prepared.selection.kept(pl.Series(values)).to_numpy(), seen.scores)
             for name, values in dataset.supplementary.items()
         },
         robust is not None,

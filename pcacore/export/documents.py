@@ -9,7 +9,7 @@ from pydantic_core import from_json, to_json
 from pcacore import FORMAT
 from pcacore.analysis.results import Fit, Results
 from pcacore.findings import MOST_NAMED
-from pcacore.model.model import OUTLIER, STATUSES, Limits, Model
+from pcacore.model.model import OUTLIER, STATUSES, HeldOutliers, Limits, Model
 from pcacore.model.transforms import Step, Transforms
 from pcacore.wording import findings, reading, terms
 from pcacore.wording.answer import summarise
@@ -101,5 +101,6 @@ def read_model(data: bytes) -> Model:
     halves = given["half_minima"] and np.array(given["half_minima"], dtype=np.float64)
     content["transforms"] = Transforms(given["inputs"], steps, np.array(given["typical"]), given["is_spectrum"], halves)
     content |= {name: Limits(**content[name]) for name in _LIMITS}
+    content["outliers"] = content.get("outliers") and HeldOutliers(**content["outliers"])
     arrays = ("mean", "scale", "variances", "eigenvalues", "eigenvectors", "cloud", "correlation_times")
     return Model(**content | {name: np.array(content[name], dtype=np.float64) for name in arrays if name in content})

@@ -31,6 +31,15 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class HeldOutliers:
+    """The outliers among the samples that a model was fitted to."""
+
+    count: int
+    names: list[str]
+    matter: bool  # they are gross, or turn the components
+
+
+@dataclass(frozen=True)
 class Projection:
     scores: Floats
     t2: Floats
@@ -128,6 +137,7 @@ class Model(Subspace):
     has_samples: bool = True
     limit_methods: dict[str, str] = field(default_factory=dict)  # empty in format 1, which did not record them
     correlation_times: Floats = field(default_factory=lambda: np.empty(0))  # in rows: each score's, T²'s and Q's
+    outliers: HeldOutliers | None = None
 
     @property
     def columns(self) -> Ints:

@@ -9,11 +9,11 @@ from pcacore.model.solvers import leading
 from pcacore.settings import Scaling
 
 
-def refit(rows: Floats, scaling: Scaling, k: int, spread: Floats | None = None) -> Subspace:
-    """Means and scales are fitted afresh too, unless a spread to scale by is given."""
+def refit(rows: Floats, scaling: Scaling, k: int) -> Subspace:
+    """Means and scales are fitted afresh too."""
     moments = Moments.of_block(z := rows.copy())
     sd = np.where(moments.constant, 0, moments.sd)
-    scale = scale_for(scaling, sd if spread is None else spread)
+    scale = scale_for(scaling, sd)
     np.subtract(rows, moments.mean, out=z)
     z /= scale
     eigenvalues, vectors = leading(z, k)

@@ -56,6 +56,10 @@ class Transforms:
 def _apply(step: Step, x: Floats) -> Floats:
     if step.name == "log10":
         return np.asarray(np.log10(x))
+    if step.name == "clr":
+        logs = np.log(x)
+        # A cell without a logarithm must stay the only one to blame.
+        return np.asarray(logs - np.where(np.isfinite(logs), logs, 0).mean(axis=1, keepdims=True))
     if step.name == "savgol":
         return _savitzky_golay(x, **step.options)
     if step.name in ("sum_normalize", "median_normalize"):

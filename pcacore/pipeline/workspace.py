@@ -23,7 +23,7 @@ WORK = Path("work")
 # The settings that each step adds to those of the steps before it.
 STEP_SETTINGS = {
     "ingest": ("data", "language", "read", "columns", "exclude", "model"),
-    "preprocess": ("missing", "transform", "seed"),
+    "preprocess": ("missing", "transform", "outliers", "seed"),
     "eigen": ("scaling", "components", "limits", "rotation", "ranking"),
     "export": ("export",),
     "report": (),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pcacore import sizes
-from pcacore.arrays import Floats, Ints, evenly, largest, ratio
+from pcacore.arrays import Floats, Ints, at_random, largest, ratio
 from pcacore.dataset import Dataset
 from pcacore.findings import MOST_NAMED, Finding, warning
 from pcacore.model.moments import Moments
@@ -21,7 +21,7 @@ def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> l
         return finding("below_limit", below)
     if _weak_signals_are_lost(share, observed):
         return finding("weak_signal", np.flatnonzero(share))
-    rows = evenly(selection.values.n, max(200, sizes.GAP_EVIDENCE_CELLS // selection.values.p))
+    rows = at_random(selection.values.n, max(200, sizes.GAP_EVIDENCE_CELLS // selection.values.p), seed=0)
     for name, levels in dataset.groups.items():
         codes = levels.gather(selection.in_dataset(rows)).rank("dense").to_numpy() - 1
         gaps = np.isnan(selection.values.with_rows(rows).with_columns(np.flatnonzero(share)).read())

@@ -17,7 +17,8 @@ from pcacore.model.transforms import Inapplicable, Transforms
 from pcacore.preprocess.codes import refuse_codes
 from pcacore.preprocess.impute import impute
 from pcacore.preprocess.missing import handle_missing, require_size, surveyed
-from pcacore.preprocess.selection import Prepared, Selection
+from pcacore.preprocess.screening import screen_table
+from pcacore.preprocess.selection import MOST_LISTED_ROWS, Prepared, Selection
 from pcacore.preprocess.transform import applying, fit_transforms
 from pcacore.settings import Settings
 
@@ -25,9 +26,16 @@ from pcacore.settings import Settings
 def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepared:
     if dataset.matrix_kind:
         return _matrix_as_given(dataset)
-    prepared = _prepare(dataset, _without_excluded(dataset, settings), settings, folder)
-    if settings.exclude:
-        prepared = replace(prepared, excluded_values=_excluded_values(dataset, settings, prepared))
+    rows, reasons = _excluded_rows(dataset, settings), settings.exclude
+    prepared = _screened(dataset, _without(dataset, rows, reasons), settings, folder)
+    if settings.outliers == "exclude" and prepared.screening and len(prepared.screening.outliers):
+        outliers = prepared.selection.in_dataset(prepared.screening.outliers)
+        rows = np.union1d(rows, outliers)
+        reasons = dict.fromkeys(dataset.samples.gather(outliers[:MOST_LISTED_ROWS]), _("an outlier")) | reasons
+        prepared = _screened(dataset, _without(dataset, rows, reasons, by_screen=True), settings, folder)
+        prepared = replace(prepared, excluded_outliers=len(outliers))
+    if len(rows):
+        prepared = replace(prepared, excluded_values=_excluded_values(dataset, rows, prepared))
         if folder:
             (folder := folder / "with_excluded").mkdir()
         # A sample may be excluded just because it cannot be analysed.
@@ -36,9 +44,15 @@ def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepar
     return prepared
 
 
+def _screened(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
+    prepared = _prepare(dataset, selection, settings, folder)
+    groups = list(map(prepared.selection.kept, dataset.groups.values()))
+    return replace(prepared, screening=screen_table(prepared.values, groups, settings.seed))
+
+
 def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path | None) -> Prepared:
     """Nothing is learnt from new samples and none is dropped: their gaps stay, for the projection to bridge."""
-    selection = _without_excluded(dataset, settings)
+    selection = _without(dataset, _excluded_rows(dataset, settings), settings.exclude)
     require_size(selection, samples=1)
     refuse_codes(dataset, selection, Moments.of(selection.values), settings.read)
     selection = selection.with_gaps_marked()
@@ -96,6 +110,8 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
 
 
 def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:
+    if not settings.exclude:
+        return np.empty(0, dtype=int)
     rows = np.flatnonzero(dataset.samples.is_in(list(settings.exclude)).to_numpy())
     found = set(dataset.samples.gather(rows))
     for name in (name for name in settings.exclude if name not in found):
@@ -105,20 +121,17 @@ def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:
     return rows
 
 
-def _without_excluded(dataset: Dataset, settings: Settings) -> Selection:
-    selection = Selection.whole(dataset)
-    if not settings.exclude:
-        return selection
-    return selection.without_rows(dataset, _excluded_rows(dataset, settings), "excluded", reasons=settings.exclude)
+def _without(dataset: Dataset, rows: Ints, reasons: dict[str, str], by_screen: bool = False) -> Selection:
+    return Selection.whole(dataset).without_rows(dataset, rows, "excluded", reasons=reasons, by_screen=by_screen)
 
 
-def _excluded_values(dataset: Dataset, settings: Settings, prepared: Prepared) -> Floats:
+def _excluded_values(dataset: Dataset, excluded: Ints, prepared: Prepared) -> Floats:
     """The excluded samples in the model's variables, in the table's order; NaN where a transform cannot apply."""
     inputs = locate(prepared.transforms.inputs, dataset.variables, "")
-    rows = dataset.values.take(_excluded_rows(dataset, settings))[:, inputs]
+    rows = dataset.values.take(excluded)[:, inputs]
     if prepared.transforms.half_minima is not None:
         rows = np.where(np.isnan(rows), prepared.transforms.half_minima, rows)
-    for index, row in enumerate(rows):
+    for index, row in enumerate(rows if prepared.transforms.steps else ()):
         try:
             rows[index] = prepared.transforms.apply(row[None].copy())
         except Inapplicable:

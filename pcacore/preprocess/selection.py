@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 
 from pcacore.arrays import Floats, Ints
 from pcacore.dataset import Dataset
@@ -13,6 +14,7 @@ from pcacore.findings import Finding, SetAside
 from pcacore.matrix import Matrix, MatrixWriter
 from pcacore.model.moments import Moments
 from pcacore.model.transforms import Transforms
+from pcacore.preprocess.screening import Screening
 
 MOST_LISTED_ROWS = 100_000
 
@@ -39,6 +41,12 @@ class Selection:
     def in_table(self, rows: Ints) -> Ints:
         """The reverse: where these rows of the dataset, which must have been kept, stand now."""
         return rows - np.searchsorted(self.dropped_rows, rows)
+
+    def kept(self, cells: pl.Series) -> pl.Series:
+        """The entries of a dataset's column that belong to these samples."""
+        keep = np.ones(len(cells), dtype=bool)
+        keep[self.dropped_rows] = False
+        return cells if keep.all() else cells.filter(keep)
 
     def sample_names(self, dataset: Dataset, rows: Ints) -> list[str]:
         return dataset.samples.gather(self.in_dataset(rows)).to_list()
@@ -95,6 +103,8 @@ class Prepared:
     # With exclusions: the same steps with nobody excluded, where they can be carried out, and the excluded rows.
     with_excluded: "Prepared | None" = None
     excluded_values: Floats | None = None
+    screening: Screening | None = None
+    excluded_outliers: int = 0
 
     @property
     def values(self) -> Matrix:

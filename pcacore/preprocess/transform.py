@@ -49,10 +49,11 @@ def applying(transforms: Transforms, dataset: Dataset, selection: Selection) -> 
 
 
 def _problem(step: str) -> str:
-    if step == "log10":
+    if step in ("log10", "clr"):
         return _(
-            "`log10` needs a value above zero here. Correct it or exclude the sample; if zero means “not detected”, "
+            "`{step}` needs a value above zero here. Correct it or exclude the sample; if zero means “not detected”, "
             "add `{setting}` and `missing: half_minimum`.",
+            step=step,
             setting='read: {missing: ["0"]}',
         )
     if step in ("snv", "msc"):

@@ -89,7 +89,12 @@ def _answer(results: Results) -> list[str]:
 def _samples(results: Results, samples: Samples) -> str:
     count = int(np.count_nonzero(samples.status))
     if (samples.status == OUTLIER).any():
-        return _stands_out(results, samples)
+        (outliers,) = (finding for finding in results.findings if finding.code == "outliers")
+        told = outliers.severity == "warning" or any(finding.code == "dominated" for finding in results.findings)
+        apart = n_(
+            "One sample lies apart from the rest.", "{n} samples lie apart from the rest.", outliers.values["count"]
+        )
+        return paragraph(["" if told else apart, _stands_out(results, samples)])
     if results.lead.model.k == 1 and results.n < 20 and len(worst := np.sort(samples.worst_rebuilt)):
         return n_(
             "PC1 rebuilds sample {names} least well.",
@@ -166,11 +171,12 @@ def _verdict(results: Results) -> list[str]:
     )
     rough = _("Limits from so few samples are rough.")
     others = [findings.describe(finding) for finding in results.findings if finding.code == "other_scaling_alarms"]
+    held = [findings.describe(f) for f in results.findings if (f.code, f.severity) == ("model_holds_outliers", "info")]
     return [
         findings.describe(alarms),
         paragraph(causes),
         paragraph(others),
-        paragraph([basis, rough if model.n < FEWEST_FOR_FIRM_LIMITS else "", _checks(results)]),
+        paragraph([basis, rough if model.n < FEWEST_FOR_FIRM_LIMITS else "", *held, _checks(results)]),
     ]
 
 

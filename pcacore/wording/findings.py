@@ -40,6 +40,36 @@ def _dropped_samples(v: Values) -> str:
     )
 
 
+def _outliers(v: Values) -> str:
+    if not v.few:
+        return _(
+            "{count:,} of {total:,} samples lie far from the bulk, the furthest first: {names}. So many suggest "
+            "skewed variables or a group of their own more than errors. They stay in the model.",
+            count=v.count,
+            total=v.total,
+            names=listing(v.names, v.count, most=5),
+        )
+    return n_(
+        "{n} of {total:,} samples is an outlier, far from all the rest: {names}. Check it for errors. It stays in the "
+        "model unless you list it under `exclude`.",
+        "{n} of {total:,} samples are outliers, far from all the rest: {names}. Check them for errors; a small, "
+        "distant group looks the same. They stay in the model unless you list them under `exclude`.",
+        v.count,
+        total=v.total,
+        names=_names(v),
+    )
+
+
+def _skewed(v: Values) -> str:
+    cause = _(
+        "{share} of the variables have a long upper tail, above all {names}, so a few large values weigh heavily.",
+        share=percent(100 * v.share, 0),
+        names=listing(v.names[:3]),
+    )
+    log = _("`transform: log10` would even them out.")
+    return paragraph([cause, log if v.takes_log else _("Their logarithms may suit the analysis better.")])
+
+
 def _not_at_random(v: Values) -> str:
     cause = {
         "below_limit": _("Values of {names} are below a detection limit.", names=_names(v)),
@@ -226,14 +256,31 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         if v.statistic == "t2"
         else _("Q has no limit: there are fewer than 6 samples, or the residuals are all zero or all alike.")
     ),
-    "outliers": lambda v: n_(
-        "{n} of {total:,} samples is an outlier, far from all the rest: {names}. Check it for errors. It stays in the "
-        "model unless you list it under `exclude`.",
-        "{n} of {total:,} samples are outliers, far from all the rest: {names}. Check them for errors; a small, "
-        "distant group looks the same. They stay in the model unless you list them under `exclude`.",
+    "outliers": _outliers,
+    "dominated": lambda v: n_(
+        "{n} outlier of {total:,} samples turns PC1 by {angle:.0f}°, so the result describes it more than the rest: "
+        "{names}. Check it for errors; `outliers: exclude` shows the results with and without it.",
+        "{n} outliers of {total:,} samples turn PC1 by {angle:.0f}°, so the result describes them more than the rest: "
+        "{names}. Check them for errors; `outliers: exclude` shows the results with and without them.",
         v.count,
         total=v.total,
-        names=_names(v),
+        angle=v.angle,
+        names=listing(v.names, v.count, most=10 if v.count <= 10 else 5),
+    ),
+    "skewed": _skewed,
+    "closed": lambda v: _(
+        "Every sample's values sum to about {total}, so one part can rise only if others fall, which invents "
+        "correlations. For such a composition, use `transform: clr` with `scaling: center`.",
+        total=number(v.total, 3),
+    ),
+    "model_holds_outliers": lambda v: n_(
+        "The model was fitted to {total:,} samples of which {n} is an outlier: {names}. Faults like it may pass; "
+        "to prevent that, refit with `outliers: exclude`.",
+        "The model was fitted to {total:,} samples of which {n} are outliers: {names}. Faults like them may pass; "
+        "to prevent that, refit with `outliers: exclude`.",
+        v.count,
+        total=v.total,
+        names=listing(v.names, v.count, most=5),
     ),
     "autocorrelated": lambda v: _(
         "Successive samples resemble each other: about {time:,.0f} in a row are worth one independent sample. If they "

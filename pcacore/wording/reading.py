@@ -51,6 +51,8 @@ def reason(aside: SetAside, name: str) -> str:
 
 def remedy(aside: SetAside) -> str:
     """The setting that brings it back; "" where none can."""
+    if aside.values.get("by_screen"):
+        return "outliers"
     if aside.code in ("empty", "constant", "note", "not_in_model", "text", "of_variables", "no_table"):
         return ""
     special = {
@@ -93,7 +95,9 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
             continue
         if aside.code == "excluded":
             reasons = aside.values["reasons"]
-            names = listing([_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names])
+            names = listing(
+                [_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names[:10]], len(aside.names)
+            )
             why = _("excluded")
         else:
             names = listing([called(aside, name, quote=True) for name in aside.names[:10]], len(aside.names))

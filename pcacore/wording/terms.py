@@ -64,6 +64,7 @@ def transform(step: Step) -> str:
         "snv": _("the standard normal variate"),
         "msc": _("multiplicative scatter correction"),
         "log10": _("the base-10 logarithm"),
+        "clr": _("the centred log-ratio"),
         "sum_normalize": _("division by each sample's sum"),
         "median_normalize": _("division by each sample's median"),
     }[step.name]

@@ -6,6 +6,7 @@ from pcacore import __version__
 from pcacore.analysis.results import Results
 from pcacore.diagnostics.limits import FEWEST_FOR_HELD_OUT_T2
 from pcacore.i18n import _, listing, n_, paragraph
+from pcacore.model import mcd
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context
 from pcacore.wording import findings, numbers, terms
@@ -50,6 +51,12 @@ def _fitting(results: Results) -> Iterator[str]:
     )
     if settings.exclude:
         yield n_("One sample was excluded beforehand.", "{n} samples were excluded beforehand.", len(settings.exclude))
+    if count := results.prepared.excluded_outliers:
+        yield n_(
+            "One outlier was excluded, and the model refitted.",
+            "{n} outliers were excluded, and the model refitted.",
+            count,
+        )
     for finding in results.findings:
         if finding.code == "dropped_samples":
             yield n_(
@@ -114,8 +121,13 @@ def _fitting(results: Results) -> Iterator[str]:
             alpha=model.alpha,
             method=method,
         )
-    if fit.samples and fit.samples.robustly_explained:
-        yield _("Gross outliers were sought with a fit of the least outlying 75% of the samples.")
+    if results.prepared.screening:
+        yield _(
+            "Outliers were sought by a forward search from the minimum covariance determinant of {share} of the "
+            "samples, at a level of {level} for the whole table.",
+            share=numbers.percent(100 * mcd.CORE_SHARE, 0),
+            level=mcd.FALSE_ALARMS,
+        )
     if outcome.ranking:
         yield _(
             "Samples were ranked by the sum of their scores, weighted by contribution, with bootstrap "

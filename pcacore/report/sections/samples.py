@@ -32,7 +32,7 @@ def blocks(context: Context) -> Iterator[Block]:
             "leave unexplained."
         )
     )
-    yield from context.notes("outliers", "extreme_samples", "no_limit", "autocorrelated")
+    yield from context.notes("outliers", "dominated", "skewed", "extreme_samples", "no_limit", "autocorrelated")
     if samples.q.any():
         hidden = (samples.status == OUTLIER) & ~samples.limits.exceeded(samples.t2, samples.q)
         masked = _("An outlier can lie within them, because outliers pull the model their way.")
