@@ -18,8 +18,14 @@ def spectral_axis(names: Sequence[str], declared: bool | None) -> Floats:
     axis = text.str.replace(",", ".", literal=True).cast(pl.Float64).to_numpy(writable=True)
     points = axis[~np.isnan(axis)]
     if declared is None:
-        declared = len(points) >= max(FEWEST_POINTS, len(names) / 2) and is_axis(points)
+        declared = len(points) >= max(FEWEST_POINTS, len(names) / 2) and is_axis(points) and _is_regular(points)
     return axis if declared and is_monotonic(points) else np.full(len(names), np.nan)
+
+
+def _is_regular(axis: Floats) -> bool:
+    """An instrument's steps change slowly, apart from gaps. The masses in a list of peaks lie anywhere."""
+    steps = np.abs(np.diff(axis))
+    return bool(np.mean(np.abs(np.log(steps[1:] / steps[:-1])) < np.log(1.5)) >= 0.7 or np.ptp(steps) <= steps.min())
 
 
 def is_axis(values: Floats) -> bool:

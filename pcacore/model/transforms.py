@@ -12,6 +12,7 @@ class Step:
     name: str
     options: dict[str, int] = field(default_factory=dict)
     reference: Floats | None = None  # the mean spectrum, for msc
+    gaps: list[int] = field(default_factory=list)  # for a filter: the columns at which a new segment begins
 
 
 class Inapplicable(ArithmeticError):
@@ -61,7 +62,7 @@ def _apply(step: Step, x: Floats) -> Floats:
         # A cell without a logarithm must stay the only one to blame.
         return np.asarray(logs - np.where(np.isfinite(logs), logs, 0).mean(axis=1, keepdims=True))
     if step.name == "savgol":
-        return _savitzky_golay(x, **step.options)
+        return np.hstack([_savitzky_golay(segment, **step.options) for segment in np.split(x, step.gaps, axis=1)])
     if step.name in ("sum_normalize", "median_normalize"):
         size = x.sum(axis=1, keepdims=True) if step.name == "sum_normalize" else np.median(x, axis=1, keepdims=True)
         return np.asarray(x / np.where(size > 1e-12 * np.abs(x).max(axis=1, keepdims=True), size, np.nan))

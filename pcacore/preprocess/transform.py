@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
+import polars as pl
 
 from pcacore.arrays import Floats
 from pcacore.dataset import Dataset
@@ -13,7 +15,10 @@ from pcacore.i18n import _, labelled
 from pcacore.model.moments import Moments
 from pcacore.model.transforms import Inapplicable, Step, Transforms
 from pcacore.preprocess.selection import Selection
-from pcacore.settings import Savgol, Settings
+from pcacore.settings import Savgol, Settings, as_setting
+
+GAP = 1.75  # times the usual step
+UNEVEN = 1.4  # the widest steps over the narrowest
 
 
 def fit_transforms(dataset: Dataset, selection: Selection, settings: Settings, moments: Moments | None) -> Transforms:
@@ -21,11 +26,8 @@ def fit_transforms(dataset: Dataset, selection: Selection, settings: Settings, m
     fitted = Transforms(selection.variable_names(dataset), [], typical, dataset.axis is not None)
     for given in settings.transform:
         if isinstance(given, Savgol):
-            if given.savgol.window > selection.values.p:
-                raise UserError(
-                    _("The `savgol` window is wider than the {p} variables. Narrow it.", p=selection.values.p)
-                )
-            step = Step("savgol", given.savgol.model_dump())
+            gaps = _gaps(dataset, selection, settings, given.savgol.window)
+            step = Step("savgol", given.savgol.model_dump(), gaps=gaps)
         elif given == "msc":
             apply = applying(fitted, dataset, selection)
             parts = selection.values.map(lambda block, span: Moments.of_block(apply(block, span)))  # noqa: B023
@@ -34,6 +36,38 @@ def fit_transforms(dataset: Dataset, selection: Selection, settings: Settings, m
             step = Step(given)
         fitted = replace(fitted, steps=[*fitted.steps, step])
     return fitted
+
+
+def _gaps(dataset: Dataset, selection: Selection, settings: Settings, window: int) -> list[int]:
+    """Where the axis leaps. A filter works within the segments between, whose steps must be even."""
+    names = selection.variable_names(dataset)
+    if window > len(names):
+        raise UserError(_("The `savgol` window is wider than the {p} variables. Narrow it.", p=len(names)))
+    axis = (
+        pl.Series(names).cast(pl.Float64, strict=False).to_numpy()
+        if dataset.axis is None
+        else dataset.axis[selection.columns]
+    )
+    if settings.read.spectrum is False or np.isnan(axis).any():
+        return []
+    steps = np.abs(np.diff(axis))
+    gaps = (np.flatnonzero(steps > GAP * np.median(steps)) + 1).tolist()
+    for start, stop in pairwise([0, *gaps, len(names)]):
+        # Over four steps, because an axis is often rounded.
+        spans = np.abs(axis[start + 4 : stop] - axis[start : max(start, stop - 4)])
+        if stop - start < window or (len(spans) and spans.max() > UNEVEN * spans.min()):
+            raise UserError(
+                _(
+                    "`savgol` needs {window} or more evenly spaced points between gaps, which the axis from {first} "
+                    "to {last} does not have. Resample the spectra to even steps, or narrow the window. To filter "
+                    "the columns as they stand, add `{setting}`.",
+                    window=window,
+                    first=names[start],
+                    last=names[stop - 1],
+                    setting=as_setting("read", {"spectrum": False}),
+                )
+            )
+    return list(gaps)
 
 
 def applying(transforms: Transforms, dataset: Dataset, selection: Selection) -> Callable[[Floats, slice], Floats]:
