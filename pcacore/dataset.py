@@ -123,7 +123,7 @@ def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[in
 
 def present(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
     """Positions of all the columns that have one of these names, which need not all exist."""
-    spellings = set(map(_spelling, wanted))
+    spellings = set(map(_spelling, wanted if names else ()))
     return [index for index, name in enumerate(names if wanted else ()) if _spelling(name) in spellings]
 
 

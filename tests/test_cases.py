@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
-from helpers import ROOT, fit, found, printed_settings
+from helpers import ROOT, fit, found, load_csv, load_json, printed_settings
 
-from pcacore import UserError
+from pcacore import UserError, analyze
 from pcacore.wording.answer import summarise
 from pcacore.wording.findings import describe
 
@@ -145,3 +147,39 @@ def test_a_workbook_costs_what_its_filled_cells_cost(monkeypatch):
     monkeypatch.setattr("pcacore.ingest.formats.workbook._cells", lambda *_: pytest.fail("the sheet was loaded"))
     with pytest.raises(UserError, match="cell T1048576 lies so far"):
         fit(CASES / "stray_far_cell.xlsx")
+
+
+def test_a_derivative_invents_no_band_at_a_gap():
+    results = fit(CASES / "spectra_with_gap.csv", transform={"savgol": {"window": 5, "order": 2, "derivative": 1}})
+    assert results.lead.model.eigenvectors[:, 0].round(3).tolist() == [0.289] * 12
+
+
+def test_no_negative_concentration_is_filled_in():
+    filled = analyze(CASES / "imputed_negative.csv", missing="impute").table("filled_cells")
+    assert filled.loc["S1"].tolist() == ["Cu", 0]
+
+
+def test_only_measured_cells_are_quoted():
+    results = fit(path := CASES / "imputed_value_quoted.csv", missing="impute")
+    measured, samples = pd.read_csv(path, index_col=0).to_numpy(), results.lead.samples
+    quoted = [
+        (cause.value, measured[row, cause.band.peak])
+        for row, why in zip(samples.flagged, samples.explanations, strict=True)
+        for cause in why.causes
+    ]
+    assert np.isnan(measured[samples.flagged]).any() and all(ours == theirs for ours, theirs in quoted)
+
+
+@pytest.mark.parametrize("settings", [{}, {"transform": "sum_normalize"}])
+def test_a_constant_that_moves_makes_an_outlier(project, settings):
+    project.publish("fit", data=str(CASES / "constant_reference.csv"), **settings)
+    version = project.publish("new", data=str(CASES / "constant_moves.csv"), model="reports/fit")
+    results = load_json(version / "results.json")
+    assert results["models"]["autoscale"]["flagged"][0] == {
+        "sample": "L82",
+        "status": "outlier",
+        "by": "constant",
+        "variables": ["Cd"],
+    }
+    assert "Sample L82 stands out most: Cd" in " ".join(results["answer"])
+    assert list(load_csv(version / "center/scores.csv").status == "outlier") == [False, True, False]

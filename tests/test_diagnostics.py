@@ -241,3 +241,33 @@ def test_half_minimum_says_when_the_file_gave_a_limit(cell, advised):
     table = (factor_table(20, 4) + 200).astype(object)
     table.iloc[3, 1] = cell
     assert ("below_limit: half" in describe(found(fit(table, missing="half_minimum"), "filled_cells"))) == advised
+
+
+@pytest.mark.parametrize("shape", [(60, 5), (30, 400), (30_000, 40)])
+def test_rank_is_judged_at_the_precision_of_the_input(shape):
+    random = np.random.default_rng(0)
+    values = (random.normal(size=(shape[0], 3)) @ random.normal(size=(3, shape[1])) + 500).astype(np.float32)
+    results = fit(values, components="100%")
+    assert (results.lead.model.k, np.count_nonzero(results.lead.model.eigenvalues)) == (3, 3)
+    assert not results.lead.samples.q.any() and results.outcome.adequacy is None
+    assert np.count_nonzero(fit(values + 1e-6 * random.normal(size=shape), components=4).lead.model.eigenvalues) > 3
+
+
+def test_a_list_of_peaks_is_no_spectrum_and_takes_no_filter():
+    masses = np.sort(np.random.default_rng(0).uniform(100, 900, 40)).round(4)
+    table = factor_table(15, 40).set_axis(list(map(str, masses)), axis=1)
+    assert (fit(table).axis, fit(table).lead.model.scaling) == (None, "autoscale")
+    assert fit(table, read={"spectrum": True}).axis.tolist() == masses.tolist()
+    for uneven in (table, table.set_axis(list(map(str, np.geomspace(400, 900, 40).round(1))), axis=1)):
+        with pytest.raises(UserError, match="evenly spaced"):
+            fit(uneven, transform={"savgol": {"window": 5}})
+    assert fit(table, transform={"savgol": {"window": 5}}, read={"spectrum": False}).n == 15
+
+
+def test_filled_cells_give_their_values():
+    table = factor_table(20, 4) + 200
+    table.iloc[[3, 8], [1, 2]] = np.nan
+    halved = pcacore.analyze(table, missing="half_minimum", transform="log10").table("filled_cells")
+    assert_allclose(halved["value"], table.min()[halved["variable"]] / 2)
+    imputed = fit(table, missing="impute")
+    assert_allclose(imputed.filled_values, imputed.prepared.values.read()[table.isna()])

@@ -215,3 +215,21 @@ def test_the_models_variables_choose_the_sheet(tmp_path):
         factor_table(9, 3).add_prefix("standard_").to_excel(book, sheet_name="Calibration")
         NEW.to_excel(book, sheet_name="Data")
     assert judge(fit(GOOD), path).dataset.parts[0].reading["sheet"] == "Data"
+
+
+def test_what_was_never_detected_is_remembered():
+    model = fit(GOOD.assign(Hg="n.d."))
+    judged = judge(model, NEW[:3].assign(Hg=["n.d.", "0.4", "<0.1"]))
+    assert list(judged.lead.samples.status == 2) == [False, True, False]
+    assert "Hg is 0.4, where the model's samples had none" in " ".join(summarise(judged).answer)
+    assert found(judge(model, NEW), "constants_unchecked").values["names"] == ["Hg"]
+
+
+def test_a_gap_in_a_new_sample_is_filled_within_its_sign():
+    amounts = pd.DataFrame(
+        np.linspace(0.1, 9, 40)[:, None] + [0, 5, 7] + factor_table(40, 3).to_numpy() % 0.3, columns=list("abc")
+    )
+    judged = judge(
+        fit(amounts, components=1), pd.DataFrame([[np.nan, 1.0, 3.0], [np.nan, 10, 12]], columns=list("abc"))
+    )
+    assert judged.filled_values == pytest.approx([0, 5], abs=0.2)

@@ -12,7 +12,7 @@ from pcacore.model.model import Limits, Model
 from pcacore.model.moments import scale_for
 from pcacore.model.noise import NoiseThresholds
 from pcacore.model.solvers import Spectrum, choose_solver, solve
-from pcacore.model.table import CentredTable
+from pcacore.model.table import CentredTable, precision_of
 from pcacore.preprocess import Prepared
 from pcacore.settings import Scaling, Settings
 
@@ -25,7 +25,8 @@ class Decomposition:
         if dataset.matrix_n:
             self.table = CentredTable.of_covariance(prepared.values.read(), dataset.matrix_n)
         else:
-            self.table = CentredTable.of(prepared.values, prepared.moments)
+            precision = precision_of(dataset.values.with_columns(prepared.selection.columns))
+            self.table = replace(CentredTable.of(prepared.values, prepared.moments), precision=precision)
         self.variables = prepared.selection.variable_names(dataset)
         self.noise = NoiseThresholds(self.table, settings.seed)
         self._spectra: dict[Scaling, Spectrum] = {}
@@ -63,6 +64,8 @@ class Decomposition:
             cloud=np.empty((0, 2)),
             units={name: self.dataset.notes[name] for name in self.variables if name in self.dataset.notes},
             limit_methods={"t2": self.settings.limits.t2, "q": self.settings.limits.q},
+            constants=self.prepared.constants,
+            signs=self.prepared.moments.signs,
             has_samples=self.table.values is not None,
         )
         if self.directions is None:

@@ -53,7 +53,11 @@ def fit_models(dataset: Dataset, prepared: Prepared, settings: Settings, folder:
     fits = [replace(fit, model=replace(fit.model, outliers=_held(screened))) for fit in fits]
     lead = fits[0]
     assessable = table.p < table.n and table.p <= (2000 if table.values is None else adequacy.MOST_VARIABLES)
-    adequate, findings = adequacy.assess(table.correlation, table.n, work.variables) if assessable else (None, [])
+    adequate, findings = (
+        adequacy.assess(table.correlation, table.n, work.variables, table.rounding_variances(table.sd))
+        if assessable
+        else (None, [])
+    )
     if prepared.transforms.steps:  # several of which make the variables dependent on purpose
         findings = [replace(finding, severity="info") for finding in findings]
     autoscaled = work.spectrum("autoscale").eigenvalues if lead.rules["auto"] is not None else None
@@ -132,6 +136,8 @@ def _fit(work: Decomposition, scaling: Scaling, folder: Path | None) -> tuple[Fi
 def _with_samples(work: Decomposition, model: Model, folder: Path | None) -> tuple[Model, Samples, list[checks.Check]]:
     table = work.table
     seen = project_all(model, table.rows, folder)
+    if work.spectrum(model.scaling).following is None and not model.eigenvalues[model.k :].any():
+        seen.q[:] = 0  # what is left is the rounding of the input
     model, checked = with_limits(work, model, seen)
     model = replace(model, cloud=seen.scores.thinned(CLOUD_POINTS).read()[:, :2])
     status = model.limits.exceeded(seen.t2, seen.q).astype(np.int8)

@@ -25,7 +25,10 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
     fits, results = [], []
     for model in models:
         seen = project_all(model, prepared.values, folder)
-        samples = describe(dataset, prepared, model, seen, model.judge_new(seen.t2, seen.q), model.new_limits)
+        status = model.judge_new(seen.t2, seen.q)
+        for departure in prepared.departures:
+            status[departure.rows] = OUTLIER
+        samples = describe(dataset, prepared, model, seen, status, model.new_limits)
         fits.append(Fit(model, samples))
         results += checks.check_projection(model, prepared.values, seen.scores, seen.q)
     model, lead = models[0], fits[0].samples
@@ -38,6 +41,10 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
     if model.new_limits.q is None and len(off := np.flatnonzero(lead.q > NEGLIGIBLE_Q * model.total_variance)):
         names = prepared.selection.sample_names(dataset, off[:MOST_NAMED])
         findings.append(warning("unjudged_residuals", names=names, count=len(off)))
+    for departure in prepared.departures[:MOST_NAMED]:
+        names = prepared.selection.sample_names(dataset, departure.rows[:MOST_NAMED])
+        about = {"name": departure.name, "usual": departure.usual, "count": len(departure.rows)}
+        findings.append(warning("constant_moved", names=names, **about))
     if held := model.outliers:
         values = {"names": held.names, "count": held.count, "total": model.n}
         findings.append((warning if held.matter else info)("model_holds_outliers", **values))
@@ -45,7 +52,8 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
         findings += _second_opinion(dataset, prepared, lead, other)
     findings += _drift(dataset, prepared, model, lead) + on_limits(model.new_limits)
     # Where there are outliers, they are the real alarms; the merely extreme may be chance.
-    worst = np.flatnonzero(lead.status == max(EXTREME, lead.status.max()))
+    by_distance = model.judge_new(lead.t2, lead.q)
+    worst = np.flatnonzero(by_distance == max(EXTREME, lead.status.max()))
     profile = _profile(prepared, model, worst) if len(worst) else None
     return Outcome(
         fits,
@@ -65,6 +73,7 @@ def _alarms(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples
     names = prepared.selection.sample_names(dataset, samples.flagged[:MOST_NAMED])
     values = {"names": names, "count": count, "outliers": outliers, "total": n, "expected": rate * n}
     values["in_runs"] = most if model.serial_time >= serial.STRONG else None
+    values["by_limits"] = not prepared.departures
     onset = None
     if beyond_chance and (step := drift.alarm_onset(samples.status > OK, rate)):
         row, before, after = step

@@ -135,6 +135,24 @@ class Results:
         return np.column_stack([selection.in_table(rows), np.searchsorted(selection.columns, columns)])
 
     @cached_property
+    def filled_values(self) -> Floats:
+        """Half the minimum as the file would hold it; an imputed value after the transforms, which come first."""
+        model, (rows, columns) = self.lead.model, self.filled_cells.T
+        gappy, rows = np.unique(rows, return_inverse=True)
+
+        def pick(block: Floats, span: slice) -> Floats:
+            if self.is_monitoring:  # where the projection fills the gaps
+                block = np.where(np.isnan(block), model.scaled(block.copy()) * model.scale + model.mean, block)
+            cells = slice(*np.searchsorted(rows, [span.start, span.stop]))
+            return block[rows[cells] - span.start, columns[cells]]
+
+        values: Floats = np.concatenate(list(self.prepared.values.with_rows(gappy).map(pick)))
+        if model.transforms.half_minima is None:
+            return values
+        halves = model.transforms.half_minima[model.columns][columns]
+        return np.where(np.isnan(halves), values, halves)
+
+    @cached_property
     def missing_cells(self) -> Ints:
         """How many gaps each analysed sample had; empty when none had any."""
         selection = self.prepared.selection

@@ -1,6 +1,7 @@
 """Projects the samples on a model and describes those that stand out."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from pcacore.analysis.results import Samples
 from pcacore.arrays import Floats, Ints, largest
 from pcacore.dataset import Dataset
 from pcacore.diagnostics import groups
-from pcacore.diagnostics.causes import explain
+from pcacore.diagnostics.causes import MOST_CAUSES, Explanation, explain, moved_constant
 from pcacore.matrix import Matrix, MatrixWriter
 from pcacore.model.model import OUTLIER, Limits, Model, Subspace
 from pcacore.preprocess import Prepared
@@ -44,6 +45,26 @@ def project_all(model: Model, values: Matrix, folder: Path | None) -> Projected:
     return Projected(writer.finish(), t2, q, worst[beyond_first[worst] > 1e-12 * model.total_variance])
 
 
+def _explained(prepared: Prepared, model: Model, rows: Ints, fit: Subspace, yardstick: Limits) -> Iterator[Explanation]:
+    """Only measured cells are quoted. An imputed one is no cause; a non-detect can be, but has no value."""
+    selection, values = prepared.selection, prepared.values.take(rows)
+    own = selection.in_dataset(rows)
+    cells = selection.filled[np.isin(selection.filled[:, 0], own)]
+    filled = np.array([np.isin(selection.columns, cells[cells[:, 0] == row, 1]) for row in own])
+    if model.transforms.half_minima is None:
+        values[filled] = np.nan
+    for row, gaps, found in zip(
+        rows, filled, explain(fit, values, yardstick, model.transforms.is_spectrum), strict=True
+    ):
+        moved = [
+            moved_constant(d.name, float(value), d.usual)
+            for d in prepared.departures
+            for value in d.values[d.rows == row]
+        ]
+        causes = [replace(cause, value=np.nan) if gaps[cause.band.peak] else cause for cause in found.causes]
+        yield Explanation("constant", moved[:MOST_CAUSES]) if moved else Explanation(found.by, causes)
+
+
 def describe(
     dataset: Dataset,
     prepared: Prepared,
@@ -59,13 +80,15 @@ def describe(
     outlying = status[rows] == OUTLIER
     if prepared.screening:
         excess[outlying] = prepared.screening.excess
+    for departure in prepared.departures:
+        excess[np.searchsorted(rows, departure.rows)] = np.finfo(np.float32).max
     outliers, others = (rows[part][largest(excess[part], MOST_EXPLAINED)] for part in (outlying, ~outlying))
     others = others[: max(MOST_EXPLAINED - len(outliers), 3)]
     explanations = [
         explanation
         for chosen, (fit, yardstick) in ((outliers, robust or (model, limits)), (others, (model, limits)))
         if len(chosen)
-        for explanation in explain(fit, prepared.values.take(chosen), yardstick, model.transforms.is_spectrum)
+        for explanation in _explained(prepared, model, chosen, fit, yardstick)
     ]
     return Samples(
         seen.scores,

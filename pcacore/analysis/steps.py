@@ -28,7 +28,7 @@ class Steps:
     def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
         """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
         _refuse_unfit(models)
-        keys = {"missing", "keep_values", "below_limit"} - settings.read.model_fields_set
+        keys = {"missing", "keep_values", "below_limit", "spectrum"} - settings.read.model_fields_set
         read, columns = (
             settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys}),
             settings.columns,
@@ -42,9 +42,10 @@ class Steps:
 
     def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
         with repeatable():
-            return read_dataset(
-                sources, self.settings, folder, self.models[0].transforms.inputs if self.models else None
-            )
+            if not self.models:
+                return read_dataset(sources, self.settings, folder)
+            model = self.models[0]
+            return read_dataset(sources, self.settings, folder, model.transforms.inputs, list(model.constants))
 
     def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
         with _working_on(dataset):

@@ -69,7 +69,7 @@ def _run(steps: Steps, data: Data, fitted_with: Settings, stacklevel: int = 3) -
     with speaking(results.settings.language):
         summary = summarise(results)
         aside = replace(summary, warnings=[]).remarks()
-    routine = ("as_names", "ignored", "not_listed", "not_in_model", "excluded")
+    routine = ("as_names", "ignored", "not_listed", "not_in_model", "constant_in_model", "excluded")
     guessed = any(group.code not in routine for group in results.set_aside)
     for text in summary.warnings + aside * guessed:
         warnings.warn(text, AnalysisWarning, stacklevel=stacklevel)

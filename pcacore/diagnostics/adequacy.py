@@ -23,12 +23,16 @@ class Adequacy:
     p: float
 
 
-def assess(correlation: Floats, n: int, names: list[str]) -> tuple[Adequacy | None, list[Finding]]:
+def assess(correlation: Floats, n: int, names: list[str], rounding: Floats) -> tuple[Adequacy | None, list[Finding]]:
+    """`rounding` is the variance that the precision of the input adds to each autoscaled variable."""
     p = len(correlation)
     findings = _correlated_pairs(correlation, names)
     eigenvalues, vectors = np.linalg.eigh(correlation)
-    if (null := eigenvalues < SINGULAR * eigenvalues[-1]).any():
-        dependent = [names[index] for index in np.flatnonzero(np.linalg.norm(vectors[:, null], axis=1) > 1e-6)]
+    if (null := eigenvalues < SINGULAR * eigenvalues[-1] + rounding @ vectors**2).any():
+        dependent = [
+            names[index]
+            for index in np.flatnonzero(np.linalg.norm(vectors[:, null], axis=1) > 1e-6 + np.sqrt(rounding.max()))
+        ]
         return None, [warning("dependent_variables", names=dependent[:MOST_NAMED], count=len(dependent)), *findings]
     inverse = (vectors / eigenvalues) @ vectors.T
     partial = inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))

@@ -29,11 +29,12 @@ class Cause:
     z: float
     residual: float  # in the variable's own units
     relative: float  # to the variable's usual residual
+    constant: str = ""  # its name, when it is a constant of the model and so has no band
 
 
 @dataclass(frozen=True)
 class Explanation:
-    by: Literal["t2", "q"]
+    by: Literal["t2", "q", "constant"]
     causes: list[Cause]
 
 
@@ -49,11 +50,17 @@ def blame(fit: Subspace, rows: Floats, yardstick: Limits) -> tuple[Floats, Float
     if z.shape[1] == fit.k + 1:
         size *= part >= part.max(axis=1, keepdims=True) / 4
     in_q = np.abs(ratio(seen.residuals, fit.usual_residual)) * (1 + 0.02 * ratio(size, size.max(axis=1, keepdims=True)))
-    return np.where(by_q[:, None], in_q, np.sqrt(np.maximum(in_t2, 0))), seen.residuals, by_q
+    weights = np.where(by_q[:, None], in_q, np.sqrt(np.maximum(in_t2, 0)))
+    return np.where(np.isnan(rows), 0, weights), seen.residuals, by_q
 
 
 def explain(fit: Subspace, rows: Floats, yardstick: Limits, is_spectrum: bool) -> list[Explanation]:
     return [_explain(fit, row[None].copy(), yardstick, is_spectrum) for row in rows]
+
+
+def moved_constant(name: str, value: float, usual: float | None) -> Cause:
+    expected = np.nan if usual is None else usual
+    return Cause(Band(0, 0, 0), value, expected, np.nan, value - expected, np.nan, name)
 
 
 def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -> Explanation:
@@ -63,7 +70,8 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
     def cause(band: Band, value: float, expected: float) -> Cause:
         at = band.peak
         relative = ratio(residuals[0], fit.usual_residual)[at]
-        return Cause(band, *map(float, (value, expected, z[at], residuals[0, at] * fit.scale[at], relative)))
+        residual = residuals[0, at] * fit.scale[at]
+        return Cause(band, float(value), float(expected), float(z[at]), float(residual), float(relative))
 
     bands = peaks(weights[0], is_spectrum)
     if is_spectrum or not by_q or not bands:
@@ -72,7 +80,7 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
         return Explanation("q" if by_q else "t2", [cause(b, row[0, b.peak], expected[b.peak]) for b in clear])
     # One wrong value drags the whole fit of its row. Take it out, and name another only if that is still off.
     causes: list[Cause] = []
-    band, heaviest = bands[0], int(largest(residuals[0] ** 2, 1)[0])
+    band, heaviest = bands[0], int(largest(residuals[0] ** 2 * ~np.isnan(row[0]), 1)[0])
     # Of two that are about equally far off, the one that makes up most of Q raised the alarm.
     if (
         row.shape[1] - fit.k > 1

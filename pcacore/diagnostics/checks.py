@@ -68,6 +68,8 @@ def check_fit(
     # A mean near 1e9 is itself rounded, which shifts every centred value a little.
     tolerance = TOLERANCE + 8 * EPSILON * float(np.max(np.abs(table.mean) / table.sd))
     tolerances = dict.fromkeys(errors, tolerance)
+    # Eigenvalues within the rounding of the input count as zero.
+    tolerances["trace"] += float(table.rounding_variances(model.scale).sum() / model.total_variance)
     if scores is None and model.eigenvalues[-1] == 0:
         # A printed matrix is rounded, and its slightly negative eigenvalues count as zero.
         tolerances["trace"] = 0.01

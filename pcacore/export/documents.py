@@ -81,7 +81,9 @@ def _model_summary(results: Results, fit: Fit) -> dict[str, Any]:
                 "sample": name,
                 "status": STATUSES[samples.status[row]],
                 "by": explanation.by,
-                "variables": [terms.band(cause.band, model.variables) for cause in explanation.causes],
+                "variables": [
+                    cause.constant or terms.band(cause.band, model.variables) for cause in explanation.causes
+                ],
             }
             for name, row, explanation in flagged
         ][:MOST_NAMED],
@@ -97,10 +99,13 @@ def read_model(data: bytes) -> Model:
     content = from_json(data)
     del content["format"]
     given = content["transforms"]
-    steps = [Step(s["name"], s["options"], s["reference"] and np.array(s["reference"])) for s in given["steps"]]
+    steps = [
+        Step(s["name"], s["options"], s["reference"] and np.array(s["reference"]), s.get("gaps", []))
+        for s in given["steps"]
+    ]
     halves = given["half_minima"] and np.array(given["half_minima"], dtype=np.float64)
     content["transforms"] = Transforms(given["inputs"], steps, np.array(given["typical"]), given["is_spectrum"], halves)
     content |= {name: Limits(**content[name]) for name in _LIMITS}
     content["outliers"] = content.get("outliers") and HeldOutliers(**content["outliers"])
-    arrays = ("mean", "scale", "variances", "eigenvalues", "eigenvectors", "cloud", "correlation_times")
+    arrays = ("mean", "scale", "variances", "eigenvalues", "eigenvectors", "cloud", "correlation_times", "signs")
     return Model(**content | {name: np.array(content[name], dtype=np.float64) for name in arrays if name in content})

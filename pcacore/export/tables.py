@@ -45,7 +45,7 @@ def written_tables(results: Results) -> list[Table]:
         for table in all_tables(results)
         if "all_tables" in results.settings.export
         or table.path.rpartition("/")[2] in ALWAYS_WRITTEN
-        or table.height * (len(table.header) - 1) <= MOST_TABLE_CELLS
+        or table.height * (1 if table.path == "filled_cells" else len(table.header) - 1) <= MOST_TABLE_CELLS
     ]
 
 
@@ -65,7 +65,7 @@ def all_tables(results: Results) -> Iterator[Table]:
         )
     if len(cells := results.filled_cells):
         names = results.sample_names.gather(cells[:, 0]), variables.gather(cells[:, 1])
-        yield _of_arrays("filled_cells", ["sample", "variable"], *names)
+        yield _of_arrays("filled_cells", ["sample", "variable", "value"], *names, results.filled_values)
 
 
 def reconstruction(fit: Fit, rows: Floats, first_scores: Floats) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.dataset import Dataset
+from pcacore.dataset import Dataset, present
 from pcacore.errors import UserError
 from pcacore.findings import warning
 from pcacore.i18n import _, listing, paragraph
@@ -31,28 +31,45 @@ from pcacore.settings import Settings
 
 
 def read_dataset(
-    sources: Sources, settings: Settings, folder: Path | None, model_variables: Sequence[str] | None = None
+    sources: Sources,
+    settings: Settings,
+    folder: Path | None,
+    model_variables: Sequence[str] | None = None,
+    optional: Sequence[str] = (),
 ) -> Dataset:
-    """With a folder, the numbers go to a file there instead of into memory."""
+    """With a folder, the numbers go to a file there instead of into memory.
+
+    The `optional` variables follow the model's, where the table has them.
+    """
 
     def attempt(changed: Settings) -> None:
-        dataset = _read(sources, changed, folder, model_variables)
+        dataset = _read(sources, changed, folder, model_variables, optional)
         if dataset.values.n < (1 if model_variables else 3):
             raise no_numbers()
 
     try:
-        return _read(sources, settings, folder, model_variables)
+        return _read(sources, settings, folder, model_variables, optional)
     except Question as question:
         raise question.with_tried_remedies(settings, attempt) from None
 
 
-def _read(sources: Sources, settings: Settings, folder: Path | None, model_variables: Sequence[str] | None) -> Dataset:
+def _read(
+    sources: Sources,
+    settings: Settings,
+    folder: Path | None,
+    model_variables: Sequence[str] | None,
+    optional: Sequence[str],
+) -> Dataset:
     """The head of the first part suggests the roles. They stand once the whole table bears them out."""
 
     def open_part(name: str) -> Opened:
         return Opened.of(name, sources[name], settings, model_variables)
 
     first = open_part(next(iter(sources)))
+    given = settings.columns
+    taken = {*(model_variables or ()), given.id, *given.ignore, *given.supplementary, *(given.groups or ())}
+    constants = [optional[index] for index in present(first.names, optional) if optional[index] not in taken]
+    model_variables = model_variables and [*model_variables, *constants]
     evidence = Evidence(first.table.reading["decimal"], settings.read.missing)
     is_whole = len(sources) == 1 and first.table.rest is None
     collected: Collected | None = None
@@ -65,7 +82,7 @@ def _read(sources: Sources, settings: Settings, folder: Path | None, model_varia
             collected = collect(start, map(open_part, list(sources)[1:]), roles, settings, folder)
         with first.concerned():
             dataset = numbered(
-                _dataset(first, roles, collected, model_variables),
+                _dataset(first, roles, collected, model_variables, len(constants)),
                 first.table,
                 len(sources) > 1 or "*" in settings.data,
             )
@@ -120,10 +137,13 @@ def _refuse_misaligned(table: Table, body: Grid) -> None:
         )
 
 
-def _dataset(first: Opened, roles: Roles, collected: Collected, model_variables: Sequence[str] | None) -> Dataset:
+def _dataset(
+    first: Opened, roles: Roles, collected: Collected, model_variables: Sequence[str] | None, constants: int
+) -> Dataset:
     table, names, texts = first.table, first.names, collected.texts
     variables = list(model_variables or (names[index] for index in roles.variables))
-    axis = spectral_axis(variables, table.is_spectrum)
+    # A model's constants come last, out of their order, and are dropped before the axis is used.
+    axis = np.pad(spectral_axis(variables[: len(variables) - constants], table.is_spectrum), (0, constants))
     if table.is_spectrum and np.isnan(axis).any():
         raise UserError(_("`read.spectrum` needs variables whose names are numbers in order."))
     notes, value_labels = first.units | table.sheet.variable_labels, table.sheet.value_labels

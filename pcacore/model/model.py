@@ -138,6 +138,14 @@ class Model(Subspace):
     limit_methods: dict[str, str] = field(default_factory=dict)  # empty in format 1, which did not record them
     correlation_times: Floats = field(default_factory=lambda: np.empty(0))  # in rows: each score's, T²'s and Q's
     outliers: HeldOutliers | None = None
+    constants: dict[str, float | None] = field(default_factory=dict)  # None for what was never detected
+    signs: Floats = field(default_factory=lambda: np.empty(0))  # 1 or -1 where all of a variable's values had it
+
+    def _completed(self, z: Floats) -> Floats:
+        completed = super()._completed(z)
+        if not len(self.signs):
+            return completed
+        return np.where(np.isnan(z), keeping_sign(completed, self.signs, zero=-self.mean / self.scale), completed)
 
     @property
     def columns(self) -> Ints:
@@ -161,6 +169,11 @@ class Model(Subspace):
     def judge_new(self, t2: Floats, q: Floats) -> Ints:
         extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)
         return np.where(outlier, OUTLIER, extreme).astype(np.int8)
+
+
+def keeping_sign(values: Floats, signs: Floats, zero: Floats | float = 0.0) -> Floats:
+    """A concentration that is filled in stops at zero."""
+    return np.where((values - zero) * signs < 0, zero, values)
 
 
 def cosines(first: Model, second: Model) -> Floats:

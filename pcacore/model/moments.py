@@ -56,6 +56,11 @@ class Moments:
         return np.sqrt(ratio(self.squares, np.maximum(self.count - 1, 0)))
 
     @property
+    def signs(self) -> Floats:
+        """1 where no value is negative, -1 where none is positive, and else 0."""
+        return np.where(self.low >= 0, 1.0, np.where(self.high <= 0, -1.0, 0.0))
+
+    @property
     def constant(self) -> Bools:
         """Judged by the range, since the computed sd of equal values need not be zero."""
         return np.less_equal(self.high - self.low, 8 * EPSILON * np.abs(self.mean))

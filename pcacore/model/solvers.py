@@ -63,8 +63,9 @@ def solve(table: CentredTable, scale: Floats, rule: Rule, solver: Solver) -> Spe
         eigenvalues = eigenvalues[: table.n - 1]
     # Zero within the solver's rounding, or within that of the stored values along the component.
     floor = np.full(len(eigenvalues), noise * eigenvalues[0])
-    stored = (EPSILON * table.mean / scale) ** 2 @ vectors[:, : len(floor)] ** 2
-    floor[: len(stored)] += stored
+    rounding = table.rounding_variances(scale)
+    stored = rounding @ vectors[:, : len(floor)] ** 2
+    floor += np.append(stored, np.full(len(floor) - len(stored), np.median(rounding)))
     real = eigenvalues > floor
     real[0] = True
     eigenvalues = np.concatenate([eigenvalues[real], np.zeros((~real).sum())])

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from pcacore import progress, sizes
-from pcacore.arrays import Floats, correlation_of
+from pcacore.arrays import EPSILON, Floats, correlation_of
 from pcacore.matrix import Matrix
 from pcacore.model.moments import Moments
 from pcacore.parallel import ordered_map
@@ -28,6 +28,7 @@ class CentredTable:
     mean: Floats
     sd: Floats
     given_covariance: Floats | None = None
+    precision: Floats | float = EPSILON  # of each variable's stored values, as a share of them
 
     @staticmethod
     def of(values: Matrix, moments: Moments | None = None) -> "CentredTable":
@@ -82,6 +83,11 @@ class CentredTable:
         """Each fold's cross-products and sums, about the whole table's means."""
         return self.sum_by_fold(lambda rows, _: (rows.T @ rows, np.ones(len(rows)) @ rows))
 
+    def rounding_variances(self, scale: Floats) -> Floats:
+        """The most that the rounding of the stored values can add to a component, by each scaled variable."""
+        size = np.hypot(self.mean, self.sd) / scale
+        return np.asarray((self.precision * size * (1 + np.sqrt(self.p / self.n))) ** 2)
+
     def centre(self, block: Floats) -> Floats:
         block -= self.mean
         return block
@@ -132,6 +138,15 @@ class CentredTable:
         weights = np.ascontiguousarray(vectors.T / scale)
         total = self.rows.sum(lambda block, _: (weights @ self.centre(block).T) @ block)
         return (total / (scale * (self.n - 1))).T
+
+
+def precision_of(values: Matrix) -> Floats:
+    """Float32's, for columns that it holds exactly and to its last bits. Whole numbers are exact in any case."""
+    rows = np.nan_to_num(values.read(slice(0, 16)))
+    with np.errstate(over="ignore"):
+        single = rows.astype(np.float32)
+    fills_it = ((single.view(np.uint32) & 0b111) > 0) & (rows != np.rint(rows))
+    return np.where((single == rows).all(axis=0) & fills_it.any(axis=0), float(np.finfo(np.float32).eps), EPSILON)
 
 
 def _mirrored(lower: Floats) -> Floats:

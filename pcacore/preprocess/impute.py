@@ -7,7 +7,7 @@ import numpy as np
 from pcacore import sizes
 from pcacore.arrays import Floats
 from pcacore.matrix import Matrix
-from pcacore.model.model import Subspace
+from pcacore.model.model import Subspace, keeping_sign
 from pcacore.model.moments import Moments
 from pcacore.model.noise import NoiseThresholds
 from pcacore.model.refit import refit
@@ -23,7 +23,8 @@ def impute(selection: Selection, components: int | None, seed: int, folder: Path
     most = max(50, sizes.IMPUTED_CELLS // values.p)
     rows = values.sampled(most if values.p <= sizes.IMPUTED_SIDE else min(most, sizes.IMPUTED_SIDE), seed).read()
     gaps = np.isnan(rows)
-    rows = np.where(gaps, Moments.of(values).mean, rows)
+    observed = Moments.of(values)
+    rows = np.where(gaps, observed.mean, rows)
     # Every scaling is filled from the autoscaled fit, so that all models describe the same table.
     if components is None:
         eigenvalues = refit(rows, "autoscale", min(rows.shape)).eigenvalues
@@ -33,13 +34,13 @@ def impute(selection: Selection, components: int | None, seed: int, folder: Path
         fit = refit(rows, "autoscale", k)
         if not fit.k:
             return selection  # every variable is constant, which the next step reports
-        filled = _filled(np.where(gaps, np.nan, rows), fit)
+        filled = _filled(np.where(gaps, np.nan, rows), fit, observed.signs)
         change, rows = np.abs((filled - rows) / fit.scale).max(), filled
         if change < TOLERANCE:
             break
-    return selection.rewritten(lambda block, _: _filled(block, fit), folder, "imputed")
+    return selection.rewritten(lambda block, _: _filled(block, fit, observed.signs), folder, "imputed")
 
 
-def _filled(block: Floats, fit: Subspace) -> Floats:
+def _filled(block: Floats, fit: Subspace, signs: Floats) -> Floats:
     expected = fit.scaled(block.copy()) * np.where(fit.variances > 0, fit.scale, 0) + fit.mean
-    return np.where(np.isnan(block), expected, block)
+    return np.where(np.isnan(block), keeping_sign(expected, signs), block)

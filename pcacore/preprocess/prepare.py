@@ -15,6 +15,7 @@ from pcacore.model.model import Model
 from pcacore.model.moments import Moments
 from pcacore.model.transforms import Inapplicable, Transforms
 from pcacore.preprocess.codes import refuse_codes
+from pcacore.preprocess.constants import departures
 from pcacore.preprocess.impute import impute
 from pcacore.preprocess.missing import handle_missing, require_size, surveyed
 from pcacore.preprocess.screening import screen_table
@@ -55,7 +56,12 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
     selection = _without(dataset, _excluded_rows(dataset, settings), settings.exclude)
     require_size(selection, samples=1)
     refuse_codes(dataset, selection, Moments.of(selection.values), settings.read)
-    selection = selection.with_gaps_marked()
+    # The constants that are no inputs of the transforms were read after those.
+    beside = selection.columns[len(model.transforms.inputs) :]
+    moved = departures(dataset, selection, beside, model.constants)
+    selection = selection.without_columns(dataset, beside, "constant_in_model").with_gaps_marked()
+    if unchecked := sorted(set(model.constants) - set(dataset.variables)):
+        selection = selection.noting(warning("constants_unchecked", names=unchecked[:MOST_NAMED], count=len(unchecked)))
     rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
     if (halves := model.transforms.half_minima) is not None and len(rows):
         selection = selection.with_gaps_halved(halves, folder)
@@ -80,14 +86,18 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
         selection = selection.noting(warning("incomplete_samples", names=names, count=len(rows), cells=int(gaps.sum())))
     if model.transforms.steps:
         selection = selection.rewritten(applying(model.transforms, dataset, selection), folder, "transformed")
-    selection = selection.without_columns(dataset, np.delete(selection.columns, model.columns), "not_in_model")
-    return Prepared(selection, Moments.of(selection.values), model.transforms)
+    constant = np.delete(selection.columns, model.columns)
+    moved += departures(dataset, selection, constant, model.constants)
+    selection = selection.without_columns(dataset, constant, "constant_in_model")
+    return Prepared(selection, Moments.of(selection.values), model.transforms, departures=moved)
 
 
 def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
     require_size(selection)
     selection, survey = surveyed(dataset, selection, settings.missing)
     refuse_codes(dataset, selection, survey.observed, settings.read)
+    undetected = np.setdiff1d(np.flatnonzero(dataset.below_limit), selection.columns)
+    constants: dict[str, float | None] = {dataset.variables[column]: None for column in undetected}
     surveyed_names = selection.variable_names(dataset)
     selection, moments = handle_missing(dataset, selection, survey, settings.missing, folder)
     require_size(selection)
@@ -99,6 +109,7 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
         selection = impute(selection, given, settings.seed, folder)
     moments = moments or Moments.of(selection.values)
     if len(constant := np.flatnonzero(moments.constant | (moments.sd == 0))):
+        constants |= dict(zip(selection.variable_names(dataset, constant), moments.low[constant].tolist(), strict=True))
         selection = selection.without_columns(dataset, constant, "constant")
         moments = moments.select(np.delete(np.arange(len(moments.mean)), constant))
         require_size(selection)
@@ -106,7 +117,7 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
         transforms = replace(transforms, inputs=selection.variable_names(dataset))
     if settings.missing == "half_minimum":
         transforms = replace(transforms, half_minima=survey.half_minima[locate(transforms.inputs, surveyed_names, "")])
-    return Prepared(selection, moments, transforms)
+    return Prepared(selection, moments, transforms, constants=constants)
 
 
 def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:

@@ -96,6 +96,16 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class Departure:
+    """New samples that move a variable which was constant in the model's."""
+
+    name: str
+    usual: float | None  # None if it was never detected
+    rows: Ints
+    values: Floats
+
+
+@dataclass(frozen=True)
 class Prepared:
     selection: Selection
     moments: Moments
@@ -105,6 +115,8 @@ class Prepared:
     excluded_values: Floats | None = None
     screening: Screening | None = None
     excluded_outliers: int = 0
+    constants: dict[str, float | None] = field(default_factory=dict)
+    departures: list[Departure] = field(default_factory=list)
 
     @property
     def values(self) -> Matrix:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from pcacore.analysis.results import Fit, Results, Samples
-from pcacore.diagnostics.causes import Band, Explanation
+from pcacore.diagnostics.causes import Band, Cause, Explanation
 from pcacore.diagnostics.themes import Theme
 from pcacore.findings import Summary
 from pcacore.i18n import _, listing, n_, paragraph
 from pcacore.model.model import OUTLIER
 from pcacore.wording import findings, reading, terms
-from pcacore.wording.numbers import against, percent
+from pcacore.wording.numbers import against, number, percent
 
 FEWEST_FOR_FIRM_LIMITS = 30
 
@@ -50,6 +50,9 @@ def why(results: Results, fit: Fit, explanation: Explanation) -> str:
     names = results.variables
     parts = []
     for cause in explanation.causes[:2]:
+        if cause.constant:
+            parts.append(_moved(cause, is_transformed=bool(fit.model.transforms.steps)))
+            continue
         excess = cause.relative if explanation.by == "q" else cause.z
         values = {"name": terms.band_in_words(cause.band, names)}
         if fit.model.transforms.is_spectrum or fit.model.transforms.steps or np.isnan(cause.value):
@@ -61,6 +64,19 @@ def why(results: Results, fit: Fit, explanation: Explanation) -> str:
         else:
             parts.append(_("{name} is {value} against a usual {expected}", **values))
     return _("; ").join(parts)
+
+
+def _moved(cause: Cause, is_transformed: bool) -> str:
+    if np.isnan(cause.expected):
+        return _(
+            "{name} is {value}, where the model's samples had none", name=cause.constant, value=number(cause.value, 6)
+        )
+    if is_transformed:
+        return _("{name} differs from its one value in the model's samples", name=cause.constant)
+    value, usual = against(cause.value, cause.expected)
+    return _(
+        "{name} is {value}, where the model's samples all had {usual}", name=cause.constant, value=value, usual=usual
+    )
 
 
 def _answer(results: Results) -> list[str]:
@@ -156,7 +172,7 @@ def _verdict(results: Results) -> list[str]:
     samples, model = results.lead.samples, results.lead.model
     assert samples is not None
     causes = []
-    if alarms.values["count"] > 1 and alarms.severity == "warning":
+    if alarms.values["count"] > 1 and alarms.severity == "warning" and results.outcome.alarm_causes:
         causes.append(
             _("The alarms point mainly to {names}.", names=_bands(results.outcome.alarm_causes, results.variables))
         )

@@ -166,6 +166,8 @@ def _alarms(v: Values) -> str:
         v.outliers,
         names=listing(v.names[: v.outliers]) if v.outliers <= 3 else _("{count:,} of them", count=v.outliers),
     )
+    if not v.by_limits:
+        gross = n_("{n} of them is an outlier.", "{n} of them are outliers.", v.outliers)
     onset = v.onset and _(
         "From {name} on, {after} are out of limits, against {before} before.",
         name=v.onset["name"],
@@ -272,6 +274,16 @@ _SENTENCES: dict[str, Callable[[Values], str]] = {
         "Every sample's values sum to about {total}, so one part can rise only if others fall, which invents "
         "correlations. For such a composition, use `transform: clr` with `scaling: center`.",
         total=number(v.total, 3),
+    ),
+    "constant_moved": lambda v: _(
+        "{name} was {usual} in every sample of the model, and is not in {names}.",
+        name=v.name,
+        usual=_("below its detection limit") if v.usual is None else number(v.usual, 6),
+        names=_names(v),
+    ),
+    "constants_unchecked": lambda v: _(
+        "The model's samples were constant in {names}, which the new ones lack, so a change there goes unseen.",
+        names=_names(v),
     ),
     "model_holds_outliers": lambda v: n_(
         "The model was fitted to {total:,} samples of which {n} is an outlier: {names}. Faults like it may pass; "

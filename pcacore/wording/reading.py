@@ -25,6 +25,7 @@ def reason(aside: SetAside, name: str) -> str:
         "ignored": _("ignored in the settings"),
         "not_listed": _("not among the listed variables"),
         "not_in_model": _("not in the model"),
+        "constant_in_model": _("constant in the model, and checked against its value there"),
         "margin": _("beside the table"),
         "as_names": _("used as the sample names"),
         "as_groups": _("class codes, used as groups"),
@@ -53,7 +54,16 @@ def remedy(aside: SetAside) -> str:
     """The setting that brings it back; "" where none can."""
     if aside.values.get("by_screen"):
         return "outliers"
-    if aside.code in ("empty", "constant", "note", "not_in_model", "text", "of_variables", "no_table"):
+    if aside.code in (
+        "empty",
+        "constant",
+        "note",
+        "not_in_model",
+        "constant_in_model",
+        "text",
+        "of_variables",
+        "no_table",
+    ):
         return ""
     special = {
         "heading": "read.header_row",

@@ -21,7 +21,7 @@ def matrix(kind: str) -> str:
 
 
 def statistic(name: str) -> str:
-    return {"t2": "T²", "q": "Q"}[name]
+    return {"t2": "T²", "q": "Q", "constant": _("a constant")}[name]
 
 
 def limits(known: Limits) -> str:

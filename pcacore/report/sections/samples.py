@@ -107,12 +107,16 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
             Column(h, [str(line[i]) for line in lines], numeric=False)
             for i, h in enumerate((_("Sample"), _("Status"), _("Mainly by")))
         ),
-        Column(_("Variable"), [terms.band(cause.band, results.variables) for cause in causes], numeric=False),
+        Column(
+            _("Variable"),
+            [cause.constant or terms.band(cause.band, results.variables) for cause in causes],
+            numeric=False,
+        ),
         Column(_("Value"), [value for value, _expected in pairs]),
         Column(_("Expected"), [expected for _value, expected in pairs]),
         Column("z", numbers.fixed([cause.z for cause in causes], 1)),
         Column(
-            _("Residual"), [numbers.number(cause.residual if abs(cause.relative) > 1e-3 else 0, 3) for cause in causes]
+            _("Residual"), [numbers.number(0 if abs(cause.relative) <= 1e-3 else cause.residual, 3) for cause in causes]
         ),
         Column(_("Relative residual"), numbers.fixed([cause.relative for cause in causes], 1)),
     ]
