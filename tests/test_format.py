@@ -1,7 +1,9 @@
 """What a release has published must open whole in every later one."""
 
+import tarfile
+
 import pytest
-from helpers import ROOT, Project
+from helpers import ROOT, Project, reseal, writable_copy
 
 import pcacore
 
@@ -23,3 +25,51 @@ def test_it_diffs():
     project = Project(REPORTS)
     assert "Samples analysed: 60 → 59." in project.pcacore("diff", "line1/v001", "line1/v002")
     assert "Model: none → line1/v002." in project.pcacore("diff", "line1/v002", "week12/v001")
+
+
+@pytest.fixture
+def misread(tmp_path):
+    """What 0.1.0 published for five files of tests/cases."""
+    with tarfile.open(ROOT / "tests/fixtures/format1_misread.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    return Project(tmp_path)
+
+
+def double_last_q(version):
+    scores = next(version.glob("*/scores.csv"))
+    scores.chmod(0o644)
+    (version / "SHA256SUMS").chmod(0o644)
+    *lines, last = scores.read_text(encoding="utf-8").splitlines()
+    cells, q = last.split(","), lines[0].split(",").index("Q")
+    cells[q] = repr(2 * float(cells[q]))
+    scores.write_text("\n".join([*lines, ",".join(cells), ""]), encoding="utf-8")
+    reseal(version)
+
+
+@pytest.mark.parametrize(
+    ("case", "change"),
+    [
+        ("group_called_N", "would analyse 90 samples, not 50"),
+        ("imputed_negative", "would fill the gaps differently"),
+        ("spectra_with_gap", "would treat the spectral axis differently"),
+        ("missing_code_999", "would stop: missing_code_999.csv: -999 occurs"),
+    ],
+)
+def test_a_misread_version_is_proved_as_it_was_read_and_its_user_is_told(misread, case, change):
+    said = misread.pcacore("verify", version := f"c_{case}_csv/v001", "--recompute")
+    assert all(part in said for part in ("T² and Q follow from the input", change, "Run the analysis again"))
+    double_last_q(misread / version)
+    assert "cannot be shown to follow" in misread.pcacore("verify", version, "--recompute", status=1)
+
+
+def test_a_reading_that_cannot_be_repeated_is_not_called_proved(misread):
+    said = misread.pcacore("verify", "c_unclosed_quote_csv/v001", "--recompute", status=1)
+    assert "cannot be shown to follow" in said
+    assert "quotation mark" in said
+
+
+@pytest.mark.parametrize("version", ["line1/v001", "week12/v001"])
+def test_an_edited_number_in_an_old_version_is_found(tmp_path, version):
+    writable_copy(REPORTS / version, tmp_path / "v001")
+    double_last_q(tmp_path / "v001")
+    assert "scores.csv differs" in Project(tmp_path).pcacore("verify", "v001", "--recompute", status=1)

@@ -130,9 +130,7 @@ class Results:
     @cached_property
     def filled_cells(self) -> Ints:
         """Row and column, in the analysed table, of each cell that was a gap."""
-        selection = self.prepared.selection
-        rows, columns = selection.filled[np.isin(selection.filled[:, 1], selection.columns)].T
-        return np.column_stack([selection.in_table(rows), np.searchsorted(selection.columns, columns)])
+        return self.prepared.selection.filled_in_table()
 
     @cached_property
     def filled_values(self) -> Floats:
@@ -144,7 +142,7 @@ class Results:
             if self.is_monitoring:  # where the projection fills the gaps
                 block = np.where(np.isnan(block), model.scaled(block.copy()) * model.scale + model.mean, block)
             cells = slice(*np.searchsorted(rows, [span.start, span.stop]))
-            return block[rows[cells] - span.start, columns[cells]]
+            return np.asarray(block[rows[cells] - span.start, columns[cells]])
 
         values: Floats = np.concatenate(list(self.prepared.values.with_rows(gappy).map(pick)))
         if model.transforms.half_minima is None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +15,23 @@ from pcacore.i18n import _
 # Another processor or library rounds differently: allow a share of each value, plus one of its column's largest.
 RELATIVE, OF_LARGEST = 1e-7, 1e-10
 WORDING = ("answer", "findings", "set_aside", "reading")  # which another release may put differently
-SINCE_FORMAT = {("data", "rows"): 2}  # keys of results.json that older versions do not have
 
 
-def first_difference(stored: Path, fresh: Path, same_software: bool, stored_format: int) -> str | None:
+@dataclass(frozen=True)
+class Leniency:
+    ignored: tuple[str, ...] = ()  # keys of JSON files and headings of CSV files
+    additions: bool = False  # whether the fresh file may have further keys, or further columns at its end
+    names: bool = False  # whether samples and variables may be called otherwise
+
+
+def first_difference(stored: Path, fresh: Path, leniency: Leniency) -> str | None:
     try:
         if stored.suffix == ".csv":
-            return _csv_difference(stored, fresh)
+            return _csv_difference(stored, fresh, leniency)
         old, new = (json.loads(path.read_bytes()) for path in (stored, fresh))
-        return next(_json_differences(old, _in_format(new, stored_format), "", same_software), None)
+        return next(_json_differences(old, new, "", leniency), None)
     except (ValueError, pl.exceptions.PolarsError):
         return _("its layout")
-
-
-def _in_format(content: dict[str, Any], number: int) -> dict[str, Any]:
-    """A fresh document, as much of it as that format holds."""
-    for (section, key), since in SINCE_FORMAT.items():
-        if number < since:
-            content.get(section, {}).pop(key, None)
-    return content | {"format": number}
 
 
 def _far(stored: Any, fresh: Any) -> Any:
@@ -40,15 +39,18 @@ def _far(stored: Any, fresh: Any) -> Any:
     return ~((np.abs(stored - fresh) <= allowed) | (np.isnan(stored) & np.isnan(fresh)))
 
 
-def _csv_difference(stored: Path, fresh: Path) -> str | None:
-    if (header := csv.read_header(stored)) != csv.read_header(fresh):
+def _csv_difference(stored: Path, fresh: Path, leniency: Leniency) -> str | None:
+    header, expected = csv.read_header(stored), csv.read_header(fresh)
+    compared = [i for i, name in enumerate(header) if name not in leniency.ignored][leniency.names :]
+    if (len(header) != len(expected) and not leniency.additions) or any(
+        expected[i : i + 1] != [header[i]] for i in compared
+    ):
         return _("its header")
     # A few columns at a time, so that a large table need not fit in memory as text.
     step = max(1, int(len(header) * 100e6 / fresh.stat().st_size))
-    for start in range(0, len(header), step):
+    for start in range(0, len(compared), step):
         old, new = (
-            csv.scan_text(path).select(map(str, range(len(header))[start : start + step])).collect()
-            for path in (stored, fresh)
+            csv.scan_text(path).select(map(str, compared[start : start + step])).collect() for path in (stored, fresh)
         )
         if old.height != new.height:
             return _("its number of rows")
@@ -71,8 +73,8 @@ def _csv_difference(stored: Path, fresh: Path) -> str | None:
     return None
 
 
-def _json_differences(stored: Any, fresh: Any, at: str, same_software: bool) -> Iterator[str]:
-    if stored == fresh or (not same_software and at.rpartition(".")[2] in WORDING):
+def _json_differences(stored: Any, fresh: Any, at: str, leniency: Leniency) -> Iterator[str]:
+    if stored == fresh or at.rpartition(".")[2] in leniency.ignored:
         return
     if isinstance(stored, dict) and isinstance(fresh, dict):
         if (
@@ -81,8 +83,8 @@ def _json_differences(stored: Any, fresh: Any, at: str, same_software: bool) -> 
             and 0 <= stored["error"] <= fresh["tolerance"]
         ):
             fresh = fresh | {"error": stored["error"]}
-        for key in {**stored, **fresh}:
-            yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), same_software)
+        for key in stored if leniency.additions else {**stored, **fresh}:
+            yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), leniency)
     elif _is_measured(fresh) and _is_measured(stored) and np.shape(stored) == np.shape(fresh):
         old, new = np.array(stored, dtype=np.float64), np.array(fresh, dtype=np.float64)
         # An angle near zero is the arc cosine of a number near one, which keeps only half its digits.
@@ -91,7 +93,7 @@ def _json_differences(stored: Any, fresh: Any, at: str, same_software: bool) -> 
             yield at + "".join(f"[{index}]" for index in where[: new.ndim])
     elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
         for index, (was, now) in enumerate(zip(stored, fresh, strict=True)):
-            yield from _json_differences(was, now, f"{at}[{index}]", same_software)
+            yield from _json_differences(was, now, f"{at}[{index}]", leniency)
     else:
         yield at
 

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pcacore import files
+from pcacore import FORMAT, files
 from pcacore.analysis.results import Results
 from pcacore.audit import checksums, narrative
-from pcacore.audit.agreement import OF_LARGEST, RELATIVE, first_difference
+from pcacore.audit.agreement import OF_LARGEST, RELATIVE, WORDING, Leniency
 from pcacore.audit.software import software
 from pcacore.audit.version import MODEL_FOLDER, Version
 from pcacore.errors import UserError
-from pcacore.export.write import write_exports
 from pcacore.i18n import _, listing, speaking
+from pcacore.pipeline.earlier import recompute_earlier
+from pcacore.pipeline.rerun import Rerun
 from pcacore.report.document import compose
 from pcacore.report.pages import report_page
 
@@ -47,6 +48,9 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
         if software().get(name) != was
     ]
     with tempfile.TemporaryDirectory() as scratch:
+        if manifest.format < FORMAT:
+            problems, notes = recompute_earlier(version, offered, Path(scratch))
+            return Recomputed([*problems, *_model_problems(version)], notes)
         (work := Path(scratch, "work")).mkdir()
         try:
             dataset = version.dataset(work, offered)
@@ -54,21 +58,7 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
             results = version.steps.analyse(dataset, work)
         except UserError as error:
             return Recomputed([_("The analysis cannot be run again: {cause}", cause=error)], [])
-        plain = results.settings.model_copy(
-            update={"export": [name for name in results.settings.export if name != "xlsx"]}
-        )
-        fresh = write_exports(replace(results, settings=plain), again := Path(scratch, "again"))
-        own = [
-            name
-            for name in stored
-            if name.endswith((".csv", "model.json", "results.json"))
-            and name.split("/")[0] not in ("input", MODEL_FOLDER)
-        ]
-        problems = [_("{file} does not follow from the input.", file=name) for name in own if name not in fresh]
-        problems += [_("{file} is missing.", file=name) for name in fresh if name not in stored]
-        for name in (name for name in own if name in fresh and stored[name] != fresh[name]):
-            if place := first_difference(version.folder / name, again / name, not differing, manifest.format):
-                problems.append(_("{file} differs from the recomputed one at {place}.", file=name, place=place))
+        problems = Rerun.of(version, results, Path(scratch, "again")).problems(Leniency(WORDING if differing else ()))
         problems += _model_problems(version)
         if not differing and not problems and not _same_report(version, results):
             problems.append(_("report.html differs from the report that these results give."))

@@ -42,6 +42,10 @@ class Selection:
         """The reverse: where these rows of the dataset, which must have been kept, stand now."""
         return rows - np.searchsorted(self.dropped_rows, rows)
 
+    def filled_in_table(self) -> Ints:
+        rows, columns = self.filled[np.isin(self.filled[:, 1], self.columns)].T
+        return np.column_stack([self.in_table(rows), np.searchsorted(self.columns, columns)])
+
     def kept(self, cells: pl.Series) -> pl.Series:
         """The entries of a dataset's column that belong to these samples."""
         keep = np.ones(len(cells), dtype=bool)
