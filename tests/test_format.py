@@ -35,13 +35,13 @@ def misread(tmp_path):
     return Project(tmp_path)
 
 
-def double_last_q(version):
+def double_last_t2(version):
     scores = next(version.glob("*/scores.csv"))
     scores.chmod(0o644)
     (version / "SHA256SUMS").chmod(0o644)
     *lines, last = scores.read_text(encoding="utf-8").splitlines()
-    cells, q = last.split(","), lines[0].split(",").index("Q")
-    cells[q] = repr(2 * float(cells[q]))
+    cells, t2 = last.split(","), lines[0].split(",").index("T2")
+    cells[t2] = repr(2 * float(cells[t2]))
     scores.write_text("\n".join([*lines, ",".join(cells), ""]), encoding="utf-8")
     reseal(version)
 
@@ -58,7 +58,7 @@ def double_last_q(version):
 def test_a_misread_version_is_proved_as_it_was_read_and_its_user_is_told(misread, case, change):
     said = misread.pcacore("verify", version := f"c_{case}_csv/v001", "--recompute")
     assert all(part in said for part in ("T² and Q follow from the input", change, "Run the analysis again"))
-    double_last_q(misread / version)
+    double_last_t2(misread / version)
     assert "cannot be shown to follow" in misread.pcacore("verify", version, "--recompute", status=1)
 
 
@@ -71,5 +71,5 @@ def test_a_reading_that_cannot_be_repeated_is_not_called_proved(misread):
 @pytest.mark.parametrize("version", ["line1/v001", "week12/v001"])
 def test_an_edited_number_in_an_old_version_is_found(tmp_path, version):
     writable_copy(REPORTS / version, tmp_path / "v001")
-    double_last_q(tmp_path / "v001")
+    double_last_t2(tmp_path / "v001")
     assert "scores.csv differs" in Project(tmp_path).pcacore("verify", "v001", "--recompute", status=1)
