@@ -42,7 +42,7 @@ def test_published_outliers(name, published, others, angle):
     assert angle is None or round(found(results, "dominated").values["angle"]) == angle
 
 
-@pytest.mark.parametrize("shape", [(200, 8), (200, 60), (5000, 20), (5001, 20), (300, 2000), (200_000, 10)])
+@pytest.mark.parametrize("shape", [(200, 8), (200, 60), (5000, 20), (5001, 20), (300, 2000), (1_000_000, 10)])
 @pytest.mark.parametrize("factors", [0, 3])
 def test_planted_errors_are_found_at_every_size(shape, factors):
     values, random = factor_table(*shape, factors=factors).to_numpy(copy=True), np.random.default_rng(1)

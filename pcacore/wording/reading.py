@@ -103,15 +103,15 @@ def set_aside_lines(everything: list[SetAside]) -> Iterator[str]:
                 name=aside.names[0],
             )
             continue
-        if aside.code == "excluded":
-            reasons = aside.values["reasons"]
+        reasons = aside.values.get("reasons", {})
+        if aside.code == "excluded" and (len(aside.names) == 1 or len(set(reasons.values())) > 1):
             names = listing(
                 [_("{name} ({reason})", name=name, reason=reasons[name]) for name in aside.names[:10]], len(aside.names)
             )
             why = _("excluded")
         else:
             names = listing([called(aside, name, quote=True) for name in aside.names[:10]], len(aside.names))
-            why = reason(aside, "")
+            why = reason(aside, aside.names[0])
         line = _("{kind} {names}: {reason}", kind=kind(aside, len(aside.names)), names=names, reason=why)
         setting = remedy(aside)
         yield (

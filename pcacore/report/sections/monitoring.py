@@ -26,7 +26,7 @@ def control_charts(context: Context) -> Figure:
 def alarms(context: Context) -> Iterator[Block]:
     results, profile = context.results, context.results.outcome.alarm_profile
     seconded = {f.values["scaling"] for f in results.findings if f.code == "other_scaling_alarms"}
-    if profile is None and not seconded:
+    if profile is None and not seconded and not results.prepared.departures:
         return
     yield Text(
         _("A Q alarm means that a sample breaks the usual relations; a T² alarm, that it follows them too far."),
