@@ -286,6 +286,14 @@ def test_claiming_other_software_excuses_no_missing_result(reports):
     ]
 
 
+def test_claiming_other_software_excuses_no_other_reading(reports):
+    version = reports / "a/v001"
+    edit(version / "manifest.json", f'"numpy": "{np.__version__}"', '"numpy": "1.0"')
+    edit(version / "results.json", '"header_row": 1', '"header_row": 2')
+    reseal(version)
+    assert "data.reading" in problems(version, again=True)[0]
+
+
 def test_a_reversed_sign_is_announced_and_an_excluded_sample_is_not_cleared(project):
     rng = np.random.default_rng(0)
     table = factor_table(30, 3) * 0 + rng.normal(size=(30, 1)) * [3, -2.9, 1] + 0.1 * rng.normal(size=(30, 3))

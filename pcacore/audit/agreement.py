@@ -14,7 +14,7 @@ from pcacore.i18n import _
 
 # Another processor or library rounds differently: allow a share of each value, plus one of its column's largest.
 RELATIVE, OF_LARGEST = 1e-7, 1e-10
-WORDING = ("answer", "findings", "set_aside", "reading")  # which another release may put differently
+WORDING = ("answer", "findings", "reason")  # which another release may put differently
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from pcacore.preprocess.codes import CODES
 from pcacore.settings import Read
 
 JUDGED = ("limits", "new_limits", "new_outlier_limits", "status_counts", "flagged", "checks", "rules", "status")
+RECORDED_OTHERWISE = ("format", "set_aside", "reading")
 DECOMPOSITION = ("eigenvalues", "eigenvectors", "scores")
 
 
@@ -39,7 +40,7 @@ def recompute_earlier(version: Version, offered: Sequence[Path], scratch: Path) 
         return _replayed(version, sources, scratch, [_("This release would stop: {cause}", cause=error)])
     # A monitoring version was judged by its model's stored limits, so its statuses must follow too.
     judged = [key for key in JUDGED if key != "status" or not version.settings.model]
-    problems = today.problems(Leniency((*WORDING, *judged, "format"), additions=True), _expected(today))
+    problems = today.problems(Leniency((*WORDING, *judged, *RECORDED_OTHERWISE), additions=True), _expected(today))
     if not problems:
         return [], [_proved(), *_judged_otherwise(today)]
     if not (changes := list(_changes(version, today.results))):
