@@ -28,7 +28,7 @@ $(BIN)/python:
 	touch $@ .venv/installed
 
 schema: .venv/installed
-	$(BIN)/python -c 'import json, pcacore.settings as s; print(json.dumps(s.Settings.model_json_schema(), indent=1))' > workflow/schemas/analysis.schema.json
+	$(BIN)/python -c 'import json, pcacore.settings.schema as s; print(json.dumps(s.Settings.model_json_schema(), indent=1))' > workflow/schemas/analysis.schema.json
 
 messages: .venv/installed
 	$(BIN)/python tests/catalog.py

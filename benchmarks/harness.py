@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from pcacore import files
-from pcacore.config import to_yaml
 from pcacore.pipeline.starter import init
+from pcacore.settings.loader import to_yaml
+from pcacore.support import files
 
 PEERS = Path(__file__).with_name("peers")
 BIN = Path(sys.executable).parent

@@ -7,10 +7,10 @@ import numpy as np
 from benchmarks import corpus
 from benchmarks.harness import header, row
 from benchmarks.simulation import fit
-from pcacore.arrays import Floats
-from pcacore.errors import UserError
-from pcacore.model.model import OUTLIER
+from pcacore.core.arrays import Floats
+from pcacore.core.model import OUTLIER
 from pcacore.preprocess.codes import CODES
+from pcacore.support.errors import UserError
 
 FEWEST_ROWS = 600
 # The question is what the statistics make of the tables as they are.

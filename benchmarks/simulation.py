@@ -5,12 +5,12 @@ import argparse
 import numpy as np
 
 from benchmarks.harness import header, row
-from pcacore.analysis.results import Results
-from pcacore.analysis.steps import Steps
-from pcacore.arrays import Floats
+from pcacore.core.arrays import Floats
+from pcacore.core.model import OUTLIER
+from pcacore.eigen.results import Results
+from pcacore.eigen.steps import Steps
 from pcacore.ingest.cells import sheet_of_columns
-from pcacore.model.model import OUTLIER
-from pcacore.settings import Settings
+from pcacore.settings.schema import Settings
 
 SHAPES = [(20, 6), (100, 20), (30, 200), (500, 50)]
 NEW_SAMPLES = 200

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import ENVIRONMENT, PCACORE, SNAKEMAKE, fresh_project, make_table, scratch
-from pcacore.audit import store
-from pcacore.pipeline.verify import verify
+from pcacore.audit.verify import verify
+from pcacore.versions import store
 
 NAMES = ("first", "second")
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from pcacore.errors import UserError
+from pcacore.support.errors import UserError
 
 if TYPE_CHECKING:
     from pcacore.api import AnalysisWarning, Result, analyze, load

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from pcacore import __version__
-from pcacore.errors import UserError, VerificationError
-from pcacore.i18n import _, speaking
-from pcacore.terminal import say
+from pcacore.support.errors import UserError, VerificationError
+from pcacore.support.i18n import _, speaking
+from pcacore.support.terminal import say
 
 FOLDER = click.Path(path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -95,7 +95,7 @@ def inspect(file: str) -> None:
     "--input", "inputs", type=FILE, multiple=True, help=_("The data file, if the version does not archive it.")
 )
 def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path, ...]) -> None:
-    from pcacore.pipeline import verify as checks
+    from pcacore.audit import verify as checks
 
     failed = False
     for verdict in checks.verify(path, recompute, signers, inputs):
@@ -108,9 +108,9 @@ def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path
 @click.argument("old", type=FOLDER)
 @click.argument("new", type=FOLDER)
 def diff(old: Path, new: Path) -> None:
-    from pcacore.audit import narrative
-    from pcacore.audit.diff import compare
-    from pcacore.audit.version import Version
+    from pcacore.versions import narrative
+    from pcacore.versions.diff import compare
+    from pcacore.versions.version import Version
 
     before, after = Version.verified(old), Version.verified(new)
     with speaking(after.manifest.language):
@@ -126,7 +126,7 @@ def diff(old: Path, new: Path) -> None:
 @click.option("--signer", help=_("Your name; by default, your account's."))
 def sign(version: Path, key: Path, meaning: str, signer: str | None) -> None:
     from pcacore.audit import signatures
-    from pcacore.audit.version import Version
+    from pcacore.versions.version import Version
 
     statement = signatures.sign(Version.verified(version).folder, key, meaning, signer)
     say(_("Wrote {file}", file=os.path.relpath(statement)))

@@ -4,7 +4,7 @@ import pytest
 from helpers import Project
 from hypothesis import settings
 
-from pcacore import files
+from pcacore.support import files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

@@ -12,14 +12,14 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from pcacore import files
-from pcacore.analysis.steps import Steps
-from pcacore.config import to_yaml
+from pcacore.eigen.steps import Steps
 from pcacore.ingest.formats.frames import sheet_of_frame
 from pcacore.pipeline import stages
 from pcacore.pipeline.project import find_analyses
 from pcacore.pipeline.workspace import STEPS, Workspace
-from pcacore.settings import Settings
+from pcacore.settings.loader import to_yaml
+from pcacore.settings.schema import Settings
+from pcacore.support import files
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"

@@ -12,11 +12,12 @@ import pytest
 from helpers import ROOT, Project, factor_table, load_csv, load_json, need, reseal, writable_copy
 
 import pcacore
-from pcacore import UserError, files
-from pcacore.audit import narrative
-from pcacore.audit.diff import compare
-from pcacore.audit.version import Version
-from pcacore.pipeline.verify import verify
+from pcacore import UserError
+from pcacore.audit.verify import verify
+from pcacore.support import files
+from pcacore.versions import narrative
+from pcacore.versions.diff import compare
+from pcacore.versions.version import Version
 
 TABLE = factor_table(14, 4)
 

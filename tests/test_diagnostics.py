@@ -11,7 +11,7 @@ from scipy import stats
 
 import pcacore
 from pcacore import UserError
-from pcacore.diagnostics.themes import theme
+from pcacore.core.diagnostics.themes import theme
 from pcacore.report.sections import build_report
 from pcacore.wording.answer import summarise
 from pcacore.wording.findings import describe

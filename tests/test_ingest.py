@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from pcacore import UserError
-from pcacore.errors import VerificationError
 from pcacore.ingest.body import Body
 from pcacore.ingest.cells import Block
 from pcacore.ingest.formats import text as text_format
 from pcacore.ingest.formats.bulk import Bulk
+from pcacore.support.errors import VerificationError
 
 WINE = pd.read_csv(DATA / "wine.csv", index_col=0)
 SMALL = factor_table(12, 4).round(2)

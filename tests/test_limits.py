@@ -14,8 +14,8 @@ from scipy.signal import lfilter
 import pcacore
 from benchmarks import real_tables
 from pcacore import UserError
-from pcacore.diagnostics import limits
-from pcacore.errors import VerificationError
+from pcacore.core.limits import formulas
+from pcacore.support.errors import VerificationError
 from pcacore.wording.findings import describe
 
 
@@ -60,20 +60,20 @@ def test_one_more_row_changes_nothing():
 @given(st.integers(6, 400), st.floats(0.1, 6), st.sampled_from([0.001, 0.01, 0.05, 0.2, 0.45]), st.integers(0, 999))
 def test_no_limit_rejects_far_more_than_alpha_of_its_values(n, spread, alpha, seed):
     values = np.random.default_rng(seed).lognormal(0, spread, n)
-    for limit in (limits.quantile_limit(values, alpha), limits.box_limit(values, alpha)):
-        assert np.mean(values > limit) <= limits.most_rejected(alpha) + 2 / n
+    for limit in (formulas.quantile_limit(values, alpha), formulas.box_limit(values, alpha)):
+        assert np.mean(values > limit) <= formulas.most_rejected(alpha) + 2 / n
 
 
 def test_the_limit_is_an_order_statistic_with_a_pareto_tail():
-    assert limits.quantile_limit(np.arange(1.0, 200), 0.05) == pytest.approx(190)
+    assert formulas.quantile_limit(np.arange(1.0, 200), 0.05) == pytest.approx(190)
     pareto = stats.pareto(3)
-    assert limits.quantile_limit(pareto.ppf(np.arange(1, 1000) / 1000), 0.001) == pytest.approx(
+    assert formulas.quantile_limit(pareto.ppf(np.arange(1, 1000) / 1000), 0.001) == pytest.approx(
         pareto.ppf(0.999), rel=0.05
     )
 
 
 def test_a_collapsed_limit_fails_the_ninth_check(monkeypatch):
-    monkeypatch.setattr(limits, "box_limit", lambda values, _alpha: values.mean() / 1000)
+    monkeypatch.setattr(formulas, "box_limit", lambda values, _alpha: values.mean() / 1000)
     with pytest.raises(VerificationError, match="“limits” failed"):
         fit(factor_table(40, 6))
 

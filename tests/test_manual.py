@@ -9,7 +9,7 @@ import sys
 import pytest
 from helpers import BIN, DATA, ROOT, need
 
-from pcacore.settings import Columns, LimitSettings, RankingSettings, Read, Settings
+from pcacore.settings.schema import Columns, LimitSettings, RankingSettings, Read, Settings
 
 PAGES = [ROOT / "README.md", ROOT / "README.zh.md", ROOT / "config/README.md", *(ROOT / "docs").glob("*.md")]
 

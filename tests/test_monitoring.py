@@ -9,8 +9,9 @@ from helpers import aligned, factor_table, fit, found, judge, load_csv, load_jso
 from numpy.testing import assert_allclose
 
 import pcacore
-from pcacore import UserError, files
-from pcacore.errors import VerificationError
+from pcacore import UserError
+from pcacore.support import files
+from pcacore.support.errors import VerificationError
 from pcacore.wording.answer import summarise
 from pcacore.wording.findings import describe
 

@@ -9,10 +9,11 @@ import pytest
 from helpers import ROOT, factor_table, load_csv, load_json, read, reseal, writable_copy
 from numpy.testing import assert_array_equal
 
-from pcacore import UserError, files
-from pcacore.audit.extract import read_extract, write_extract
+from pcacore import UserError
+from pcacore.audit.verify import verify
 from pcacore.ingest.formats import text as text_format
-from pcacore.pipeline.verify import verify
+from pcacore.support import files
+from pcacore.versions.extract import read_extract, write_extract
 
 WORKBOOK = ROOT / "tests/cases/private_columns.xlsx"
 SECRETS = (b"private-name", b"1970-01-", b"diagnosis key")

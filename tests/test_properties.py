@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
-from pcacore import matrix
-from pcacore.diagnostics import checks
-from pcacore.errors import VerificationError
-from pcacore.matrix import Matrix
-from pcacore.model import noise, solvers
-from pcacore.model.moments import scale_for
-from pcacore.model.table import CentredTable
+from pcacore.core import blocks, solvers
+from pcacore.core.blocks import Matrix, MatrixWriter
+from pcacore.core.centred import CentredTable
+from pcacore.core.count import parallel_analysis
+from pcacore.core.diagnostics import checks
+from pcacore.core.moments import scale_for
+from pcacore.support.errors import VerificationError
 
 tables = st.builds(factor_table, st.integers(4, 30), st.integers(2, 12), st.integers(0, 10**6))
 scalings = st.sampled_from(["center", "autoscale", "pareto"])
@@ -84,7 +84,7 @@ edges = st.sampled_from([np.nan, (2**31 - 1) / 1e8, -(2**31) / 1e8, 1.5])
 
 @given(st.lists(st.lists(decimal | edges | st.floats(), min_size=1, max_size=3), min_size=1, max_size=4))
 def test_every_number_comes_back_from_the_disk_exactly(tmp_path_factory, blocks):
-    writer = matrix.MatrixWriter(tmp_path_factory.mktemp("matrix"), "values", 1)
+    writer = MatrixWriter(tmp_path_factory.mktemp("matrix"), "values", 1)
     for block in blocks:
         writer.append(np.array(block)[:, None])
     assert np.array_equal(writer.finish().read()[:, 0], np.concatenate(blocks), equal_nan=True)
@@ -92,7 +92,7 @@ def test_every_number_comes_back_from_the_disk_exactly(tmp_path_factory, blocks)
 
 @pytest.mark.parametrize(("last", "bytes_each"), [(np.nan, 4), (20.125, 4), (1 / 3, 8), (1e9, 8), (214.7483647, 8)])
 def test_decimals_take_half_the_room_until_a_value_does_not_fit(tmp_path, last, bytes_each):
-    writer, values = matrix.MatrixWriter(tmp_path, "values", 2), np.array([[12.5, np.nan], [-0.07, last]])
+    writer, values = MatrixWriter(tmp_path, "values", 2), np.array([[12.5, np.nan], [-0.07, last]])
     for row in values:
         writer.append(row[None])
     assert np.array_equal(writer.finish().read(), values, equal_nan=True)
@@ -102,12 +102,12 @@ def test_decimals_take_half_the_room_until_a_value_does_not_fit(tmp_path, last, 
 @given(st.integers(1, 60), st.integers(1, 9), st.randoms())
 def test_a_matrix_on_disk_reads_like_an_array(tmp_path_factory, n, p, random):
     values = np.arange(float(n * p)).reshape(n, p)
-    writer = matrix.MatrixWriter(tmp_path_factory.mktemp("matrix"), "values", p)
+    writer = MatrixWriter(tmp_path_factory.mktemp("matrix"), "values", p)
     writer.append(values)
     rows, columns = (np.array(random.sample(range(size), random.randint(1, size))) for size in (n, p))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(matrix, "BLOCK_CELLS", 12)
-        patch.setattr(matrix, "FEWEST_BLOCK_ROWS", 1)
+        patch.setattr(blocks, "BLOCK_CELLS", 12)
+        patch.setattr(blocks, "FEWEST_BLOCK_ROWS", 1)
         view = writer.finish().with_rows(np.sort(rows)).with_columns(columns)
         assert np.array_equal(np.vstack(list(view.map(lambda block, _: block))), values[np.sort(rows)][:, columns])
         assert np.array_equal(writer.finish().take(rows), values[rows])
@@ -118,10 +118,10 @@ def test_a_matrix_on_disk_reads_like_an_array(tmp_path_factory, n, p, random):
 @pytest.mark.parametrize(("factors", "offset"), [(12, 0), (12, 1e9), (0, 0)], ids=["factors", "offset", "flat"])
 @pytest.mark.parametrize("scaling", ["center", "autoscale"])
 def test_all_solvers_agree(monkeypatch, solver, shape, factors, offset, scaling):
-    monkeypatch.setattr(matrix, "BLOCK_CELLS", 40_000)
-    monkeypatch.setattr("pcacore.model.table.PANEL_CELLS", 70_000)
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 40_000)
+    monkeypatch.setattr("pcacore.core.centred.PANEL_CELLS", 70_000)
     if solver == "krylov to the end":
-        monkeypatch.setattr("pcacore.sizes.DIRECT_SIDE", 0)
+        monkeypatch.setattr("pcacore.core.sizes.DIRECT_SIDE", 0)
     values = factor_table(*shape, factors=factors).to_numpy()
     table = CentredTable.of(Matrix.of(values * (1e-3 if offset else 1) + offset))
     scale = scale_for(scaling, table.sd)
@@ -156,8 +156,8 @@ def test_wishart_thresholds_are_within_a_percent_of_permutation(shape):
     rng = np.random.default_rng(0)
     z = rng.normal(size=shape)
     z = (z - z.mean(axis=0)) / z.std(axis=0, ddof=1)
-    permuted = np.vstack([noise.permuted_eigenvalues(z, rng)[:, :10] for _ in range(3)])
-    drawn = np.vstack([noise.wishart_eigenvalues(*shape, 10, rng) for _ in range(3)])
+    permuted = np.vstack([parallel_analysis.permuted_eigenvalues(z, rng)[:, :10] for _ in range(3)])
+    drawn = np.vstack([parallel_analysis.wishart_eigenvalues(*shape, 10, rng) for _ in range(3)])
     assert_allclose(np.quantile(drawn, 0.95, axis=0), np.quantile(permuted, 0.95, axis=0), rtol=0.01)
 
 
@@ -173,7 +173,7 @@ def test_a_wrong_decomposition_fails_the_checks(monkeypatch, spoil):
         right = solvers.solve(*arguments)
         return solvers.Spectrum(*spoil(right.eigenvalues, right.vectors), right.solver)
 
-    monkeypatch.setattr("pcacore.analysis.decompose.solve", solve)
+    monkeypatch.setattr("pcacore.eigen.decompose.solve", solve)
     with pytest.raises(VerificationError, match="nothing is published"):
         fit(factor_table(20, 4))
 

@@ -4,9 +4,9 @@ import pytest
 from helpers import ROOT
 
 from pcacore import UserError
-from pcacore.config import Document, read_settings, to_yaml
-from pcacore.errors import suggestion
-from pcacore.settings import Settings
+from pcacore.settings.loader import Document, read_settings, to_yaml
+from pcacore.settings.schema import Settings
+from pcacore.support.errors import suggestion
 
 
 @pytest.fixture

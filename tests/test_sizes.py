@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from helpers import factor_table, fit, found, judge
 
-from pcacore import sizes
-from pcacore.model.model import OUTLIER
+from pcacore.core import sizes
+from pcacore.core.model import OUTLIER
 
 N, P = 1200, 18
 LARGE = {"SVD_CELLS": 0}

@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 from helpers import BIN, DATA, ROOT, Project, factor_table, load_csv, load_json
 
-from pcacore import UserError, files, progress
-from pcacore.matrix import Matrix
+from pcacore import UserError
+from pcacore.core.blocks import Matrix
 from pcacore.pipeline import inputs, stages
 from pcacore.pipeline.workspace import STEPS
+from pcacore.support import files, progress
 
 TABLE = factor_table(14, 4)
 

@@ -8,18 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pcacore.analysis.results import Results
-from pcacore.analysis.steps import Steps
 from pcacore.api.result import Result
 from pcacore.api.samples import Data, as_sources
 from pcacore.api.tables import computed_tables, stored_tables
-from pcacore.audit.version import Version
-from pcacore.config import Document, validate
-from pcacore.errors import UserError
-from pcacore.i18n import _, listing, speaking
-from pcacore.model.model import Model
+from pcacore.core.model import Model
+from pcacore.eigen.results import Results
+from pcacore.eigen.steps import Steps
 from pcacore.pipeline import inputs
-from pcacore.settings import Settings
+from pcacore.settings.loader import Document, validate
+from pcacore.settings.schema import Settings
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, listing, speaking
+from pcacore.versions.version import Version
 from pcacore.wording.answer import summarise
 
 

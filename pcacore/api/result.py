@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from pcacore.api.samples import Data
-from pcacore.errors import UserError
-from pcacore.findings import Summary
-from pcacore.i18n import _, listing
-from pcacore.model.model import Model
+from pcacore.core.model import Model
+from pcacore.support.errors import UserError
+from pcacore.support.findings import Summary
+from pcacore.support.i18n import _, listing
 
 
 @dataclass(frozen=True, repr=False, eq=False)

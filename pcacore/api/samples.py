@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from pcacore.analysis.steps import Steps
-from pcacore.errors import UserError
-from pcacore.i18n import _
-from pcacore.ingest import Sources
+from pcacore.eigen.steps import Steps
 from pcacore.ingest.formats.frames import sheet_of_frame, sheet_of_polars
+from pcacore.ingest.parts import Sources
 from pcacore.pipeline import inputs
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 from pcacore.wording.terms import components
 
 Data = pd.DataFrame | pd.Series | pl.DataFrame | np.ndarray | str | os.PathLike[str]

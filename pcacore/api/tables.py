@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from pcacore.analysis.results import Results
+from pcacore.core.parallel import repeatable
+from pcacore.eigen.results import Results
 from pcacore.export import csv
 from pcacore.export.tables import Table, all_tables
 from pcacore.ingest.formats.frames import as_text
-from pcacore.parallel import repeatable
 
 Tables = dict[str, Callable[[], pd.DataFrame]]  # by path without the suffix; each is made when first wanted
 

@@ -1,1 +1,1 @@
-"""Published versions: how they are stored, checked, compared and signed."""
+"""Proof that a version is what it claims to be: checksums, history, recomputation and signatures."""

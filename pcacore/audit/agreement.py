@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from pcacore.export import csv
-from pcacore.i18n import _
+from pcacore.support.i18n import _
 
 # Another processor or library rounds differently: allow a share of each value, plus one of its column's largest.
 RELATIVE, OF_LARGEST = 1e-7, 1e-10

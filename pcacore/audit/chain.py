@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pcacore.audit import checksums, log, store
-from pcacore.audit.manifest import read_manifest
-from pcacore.errors import VerificationError
-from pcacore.i18n import _
+from pcacore.support.errors import VerificationError
+from pcacore.support.i18n import _
+from pcacore.versions import checksums, log, store
+from pcacore.versions.manifest import read_manifest
 
 
 def problems(analysis: Path) -> Iterator[str]:

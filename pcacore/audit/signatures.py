@@ -9,10 +9,10 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from pcacore.audit import checksums, log
-from pcacore.audit.manifest import read_manifest
-from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
+from pcacore.versions import checksums, log
+from pcacore.versions.manifest import read_manifest
 
 NAMESPACE = "pcacore"
 

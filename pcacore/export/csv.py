@@ -8,9 +8,9 @@ from pathlib import Path
 
 import polars as pl
 
-from pcacore import progress
+from pcacore.core.parallel import ordered_map
 from pcacore.export.tables import PIECE_CELLS, Table
-from pcacore.parallel import ordered_map
+from pcacore.support import progress
 
 # Apostrophes that are already there get one more, so that removing one always restores the text.
 _FORMULA = r"^'*[\s]*[=+\-@＝＋－＠]|^'*[\t\r]"

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic_core import from_json, to_json
 
 from pcacore import FORMAT
-from pcacore.analysis.results import Fit, Results
-from pcacore.findings import MOST_NAMED
-from pcacore.model.model import OUTLIER, STATUSES, HeldOutliers, Limits, Model
-from pcacore.model.transforms import Step, Transforms
+from pcacore.core.model import OUTLIER, STATUSES, HeldOutliers, Limits, Model
+from pcacore.core.transforms.chain import Step, Transforms
+from pcacore.eigen.results import Fit, Results
+from pcacore.support.findings import MOST_NAMED
 from pcacore.wording import findings, reading, terms
 from pcacore.wording.answer import summarise
 

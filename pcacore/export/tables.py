@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from pcacore.analysis.results import MOST_TABLE_CELLS, Fit, Results, Samples
-from pcacore.arrays import Floats
-from pcacore.model.model import STATUSES
+from pcacore.core.arrays import Floats
+from pcacore.core.model import STATUSES
+from pcacore.eigen.results import MOST_TABLE_CELLS, Fit, Results, Samples
 from pcacore.wording.terms import components
 
 Column = pl.Series | np.ndarray  # a two-dimensional array stands for several columns

@@ -8,10 +8,10 @@ from functools import cache
 import polars as pl
 import xlsxwriter
 
-from pcacore.errors import UserError
 from pcacore.export.tables import Table
-from pcacore.i18n import _
-from pcacore.terminal import code_spans, text_width
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
+from pcacore.support.terminal import code_spans, text_width
 from pcacore.wording import numbers
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pcacore.analysis.results import Results
+from pcacore.core.parallel import repeatable
+from pcacore.eigen.results import Results
 from pcacore.export.csv import csv_bytes
 from pcacore.export.documents import json_bytes, model_bytes, results_document
 from pcacore.export.tables import written_tables
-from pcacore.files import write_hashed
-from pcacore.i18n import speaking
-from pcacore.parallel import repeatable
+from pcacore.support.files import write_hashed
+from pcacore.support.i18n import speaking
 from pcacore.wording.answer import summarise
 
 

@@ -7,27 +7,27 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.dataset import Dataset, present
-from pcacore.errors import UserError
-from pcacore.findings import warning
-from pcacore.i18n import _, listing, paragraph
 from pcacore.ingest import square
 from pcacore.ingest.body import surplus_cell
-from pcacore.ingest.columns import Assignment
-from pcacore.ingest.decimal_mark import refuse_points_as_thousands
+from pcacore.ingest.dataset import Dataset, present
 from pcacore.ingest.grid import Grid
-from pcacore.ingest.labels import design_codes, similar_labels
-from pcacore.ingest.layout import no_numbers
-from pcacore.ingest.notes import refuse_run_together
+from pcacore.ingest.layout.decimal_mark import refuse_points_as_thousands
+from pcacore.ingest.layout.notes import refuse_run_together
+from pcacore.ingest.layout.region import no_numbers
+from pcacore.ingest.layout.rows import find_notes
+from pcacore.ingest.layout.table import Table
 from pcacore.ingest.parts import Collected, Opened, Sources, collect
 from pcacore.ingest.questions import Question
-from pcacore.ingest.revision import Evidence
-from pcacore.ingest.roles import Roles
-from pcacore.ingest.rows import find_notes
+from pcacore.ingest.roles.assignment import Assignment
+from pcacore.ingest.roles.labels import design_codes, similar_labels
+from pcacore.ingest.roles.revision import Evidence
+from pcacore.ingest.roles.rules import Roles
 from pcacore.ingest.spectra import spectral_axis
-from pcacore.ingest.table import Table
 from pcacore.ingest.tidy import hidden_cells, numbered, with_distinct_names, without_single_groups, without_summaries
-from pcacore.settings import Settings
+from pcacore.settings.schema import Settings
+from pcacore.support.errors import UserError
+from pcacore.support.findings import warning
+from pcacore.support.i18n import _, listing, paragraph
 
 
 def read_dataset(

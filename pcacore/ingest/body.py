@@ -8,21 +8,21 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats, Ints, is_among
-from pcacore.dataset import RowCounts
-from pcacore.errors import UserError
-from pcacore.findings import MOST_NAMED, SetAside
-from pcacore.i18n import _, paragraph
+from pcacore.core.arrays import Floats, Ints, is_among
+from pcacore.core.blocks import MatrixWriter
+from pcacore.core.parallel import ordered_map
 from pcacore.ingest.cells import Block, Piece
-from pcacore.ingest.decimal_mark import odd_group_marks, refuse_later_commas
+from pcacore.ingest.dataset import RowCounts
 from pcacore.ingest.grid import Grid, Kind, missing_codes
-from pcacore.ingest.layout import described
+from pcacore.ingest.layout.decimal_mark import odd_group_marks, refuse_later_commas
+from pcacore.ingest.layout.region import described
+from pcacore.ingest.layout.rows import find_notes
+from pcacore.ingest.layout.table import Table
 from pcacore.ingest.questions import Question, Remedy, reading
-from pcacore.ingest.rows import find_notes
-from pcacore.ingest.table import Table
-from pcacore.matrix import MatrixWriter
-from pcacore.parallel import ordered_map
-from pcacore.settings import Read, Settings
+from pcacore.settings.schema import Read, Settings
+from pcacore.support.errors import UserError
+from pcacore.support.findings import MOST_NAMED, SetAside
+from pcacore.support.i18n import _, paragraph
 
 # Squares of values outside this range would leave the range of a float.
 LARGEST = 1e75

@@ -8,7 +8,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats, Ints
+from pcacore.core.arrays import Floats, Ints
 from pcacore.ingest import limits
 
 UNCALCULATED = "\0="  # stands for a formula without a value; no workbook can hold this text

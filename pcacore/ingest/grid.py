@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Bools, Floats, Ints, is_among
-from pcacore.dataset import address
+from pcacore.core.arrays import Bools, Floats, Ints, is_among
 from pcacore.ingest import vocabulary
 from pcacore.ingest.cells import UNCALCULATED, Cells, as_labels
+from pcacore.ingest.dataset import address
 
 _NARROW = dict(zip("０１２３４５６７８９．。，％＋－−＜／ｅＥ’", "0123456789..,%+--</eE'", strict=True))
 _SPACE = r"[ \u00a0\u2009\u202f']"

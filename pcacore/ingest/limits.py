@@ -1,7 +1,7 @@
 """The sizes beyond which a file is refused at once, each well above real use."""
 
-from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 MOST_COLUMNS = 1_000_000
 MOST_CELL_CHARACTERS = 32_767  # Excel's own limit

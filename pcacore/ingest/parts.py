@@ -10,21 +10,21 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats, Ints
-from pcacore.dataset import Part, RowCounts
-from pcacore.errors import UserError, concerning
-from pcacore.findings import SetAside
-from pcacore.i18n import Language, _, chinese_or_none, language_of, listing, speaking
+from pcacore.core.arrays import Floats, Ints
+from pcacore.core.blocks import Matrix
 from pcacore.ingest.body import Body, Wanted
 from pcacore.ingest.cells import Sheet
-from pcacore.ingest.columns import column_names
+from pcacore.ingest.dataset import Part, RowCounts
 from pcacore.ingest.formats import read_sheets
-from pcacore.ingest.roles import Roles
-from pcacore.ingest.sheets import choose_sheet
-from pcacore.ingest.table import Table, find_table
+from pcacore.ingest.layout.sheets import choose_sheet
+from pcacore.ingest.layout.table import Table, find_table
+from pcacore.ingest.roles.assignment import column_names
+from pcacore.ingest.roles.rules import Roles
 from pcacore.ingest.vocabulary import unit_spelling
-from pcacore.matrix import Matrix
-from pcacore.settings import Settings
+from pcacore.settings.schema import Settings
+from pcacore.support.errors import UserError, concerning
+from pcacore.support.findings import SetAside
+from pcacore.support.i18n import Language, _, chinese_or_none, language_of, listing, speaking
 
 Source = Path | Callable[[], Sheet]  # a file, or a way to get a caller's frame as often as it is needed
 Sources = Mapping[str, Source]  # the parts of one table, by name

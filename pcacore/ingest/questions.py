@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pcacore.config import merged
-from pcacore.errors import UserError
-from pcacore.i18n import _, listing, paragraph, speaking
-from pcacore.settings import Settings, as_setting
+from pcacore.settings.loader import merged
+from pcacore.settings.schema import Settings, as_setting
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, listing, paragraph, speaking
 
 # One answer may lead to another question. Beyond this many, progress is proof enough.
 MOST_FOLLOW_UPS = 2

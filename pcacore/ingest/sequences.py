@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pcacore.arrays import Floats, ratio
+from pcacore.core.arrays import Floats, ratio
 
 
 def is_monotonic(values: Floats) -> bool:

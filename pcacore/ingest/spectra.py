@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats
+from pcacore.core.arrays import Floats
 from pcacore.ingest.sequences import are_years, is_monotonic
 
 FEWEST_POINTS = 10

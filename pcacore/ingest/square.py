@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pcacore.arrays import Floats
-from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.core.arrays import Floats
+from pcacore.core.blocks import Matrix
 from pcacore.ingest.questions import Question, reading
-from pcacore.matrix import Matrix
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 MOST_VARIABLES = 5000
 

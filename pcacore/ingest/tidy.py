@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Ints
-from pcacore.dataset import Dataset, RowCounts
-from pcacore.findings import MOST_NAMED, Finding, SetAside, doubt, warning
-from pcacore.ingest.columns import kept_apart
-from pcacore.ingest.roles import Roles
-from pcacore.ingest.summaries import at_edges, find_summaries
-from pcacore.ingest.table import Table
-from pcacore.settings import Settings
+from pcacore.core.arrays import Ints
+from pcacore.ingest.dataset import Dataset, RowCounts
+from pcacore.ingest.layout.table import Table
+from pcacore.ingest.roles.assignment import kept_apart
+from pcacore.ingest.roles.rules import Roles
+from pcacore.ingest.roles.summaries import at_edges, find_summaries
+from pcacore.settings.schema import Settings
+from pcacore.support.findings import MOST_NAMED, Finding, SetAside, doubt, warning
 
 
 def without_summaries(

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from pcacore import files
-from pcacore.audit import store
-from pcacore.audit.manifest import read_manifest
-from pcacore.config import read_document, read_settings, to_yaml, validate
-from pcacore.errors import UserError
-from pcacore.i18n import _, chinese_or_none, listing, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.project import ANALYSES, find_analyses
-from pcacore.settings import quoted
-from pcacore.terminal import say
+from pcacore.settings.loader import read_document, read_settings, to_yaml, validate
+from pcacore.settings.schema import quoted
+from pcacore.support import files
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, chinese_or_none, listing, speaking
+from pcacore.support.terminal import say
+from pcacore.versions import store
+from pcacore.versions.manifest import read_manifest
 
 
 def analyses_of(data: str) -> list[Path]:

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from pcacore.audit import log, store
-from pcacore.audit.manifest import read_manifest
-from pcacore.errors import UserError
-from pcacore.i18n import Language, _, labelled, speaking
 from pcacore.pipeline.workspace import Workspace
 from pcacore.report.pages import write_index
-from pcacore.terminal import say
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import Language, _, labelled, speaking
+from pcacore.support.terminal import say
+from pcacore.versions import log, store
+from pcacore.versions.manifest import read_manifest
 
 
 class Failure(NamedTuple):

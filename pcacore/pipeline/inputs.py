@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from pcacore import files
-from pcacore.audit import store
-from pcacore.errors import UserError, suggestion
-from pcacore.i18n import _, paragraph
-from pcacore.settings import Settings
+from pcacore.settings.schema import Settings
+from pcacore.support import files
+from pcacore.support.errors import UserError, suggestion
+from pcacore.support.i18n import _, paragraph
+from pcacore.versions import store
 
 ALWAYS_HASHED_BYTES = 8 << 20
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pcacore import files
-from pcacore.analysis.steps import Steps
-from pcacore.findings import Summary
-from pcacore.i18n import _, listing, speaking
-from pcacore.model.moments import Moments
+from pcacore.core.moments import Moments
+from pcacore.eigen.steps import Steps
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import analyses_of, is_analysis_file
 from pcacore.pipeline.project import find_analyses
 from pcacore.preprocess.codes import refuse_codes
 from pcacore.preprocess.selection import Selection
-from pcacore.settings import Settings, quoted
-from pcacore.terminal import text_width
+from pcacore.settings.schema import Settings, quoted
+from pcacore.support import files
+from pcacore.support.findings import Summary
+from pcacore.support.i18n import _, listing, speaking
+from pcacore.support.terminal import text_width
 from pcacore.wording import findings, reading
 from pcacore.wording.numbers import number
 

@@ -8,20 +8,20 @@ from contextlib import contextmanager, redirect_stderr, suppress
 from importlib.resources import files as packaged
 from pathlib import Path
 
-from pcacore import files
-from pcacore.audit import store
-from pcacore.audit.manifest import read_manifest
-from pcacore.config import Document, validate
-from pcacore.errors import UserError
-from pcacore.i18n import _, speaking
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import edit, find_or_write
 from pcacore.pipeline.closing import Ending
 from pcacore.pipeline.project import ANALYSES, CONFIG
 from pcacore.pipeline.session import INTERNAL_ERROR, Session, lock_project
 from pcacore.pipeline.starter import profile
-from pcacore.settings import quoted
-from pcacore.terminal import say
+from pcacore.settings.loader import Document, validate
+from pcacore.settings.schema import quoted
+from pcacore.support import files
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, speaking
+from pcacore.support.terminal import say
+from pcacore.versions import store
+from pcacore.versions.manifest import read_manifest
 
 
 def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list[Ending]:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pcacore import files
-from pcacore.config import Document, merged, read_document, read_settings
-from pcacore.errors import UserError, suggestion
-from pcacore.i18n import _, labelled, paragraph
-from pcacore.settings import Settings
+from pcacore.settings.loader import Document, merged, read_document, read_settings
+from pcacore.settings.schema import Settings
+from pcacore.support import files
+from pcacore.support.errors import UserError, suggestion
+from pcacore.support.i18n import _, labelled, paragraph
 
 CONFIG = Path("config/config.yaml")
 ANALYSES = Path("config/analyses")

@@ -3,24 +3,24 @@
 import shutil
 from pathlib import Path
 
-from pcacore import files
-from pcacore.audit import checksums, log, narrative, store
-from pcacore.audit.diff import compare
-from pcacore.audit.extract import write_extract
-from pcacore.audit.manifest import Entry, Manifest, Reference, read_manifest
-from pcacore.audit.software import software
-from pcacore.audit.version import MODEL_FOLDER, Version, require_intact
-from pcacore.config import to_yaml
-from pcacore.dataset import Dataset
-from pcacore.errors import UserError, VerificationError
-from pcacore.i18n import _, speaking
-from pcacore.pipeline import inputs, stash
+from pcacore.ingest.dataset import Dataset
+from pcacore.pipeline import inputs, intermediates
 from pcacore.pipeline.workspace import STEPS, Workspace, digest_of
 from pcacore.report.blocks import Report
 from pcacore.report.document import compose
 from pcacore.report.pages import report_page
 from pcacore.report.pdf import print_pdf
-from pcacore.settings import Settings
+from pcacore.settings.loader import to_yaml
+from pcacore.settings.schema import Settings
+from pcacore.support import files
+from pcacore.support.errors import UserError, VerificationError
+from pcacore.support.i18n import _, speaking
+from pcacore.versions import checksums, log, narrative, store
+from pcacore.versions.diff import compare
+from pcacore.versions.extract import write_extract
+from pcacore.versions.manifest import Entry, Manifest, Reference, read_manifest
+from pcacore.versions.software import software
+from pcacore.versions.version import MODEL_FOLDER, Version, require_intact
 
 # Older entries of the history keep their reason and cause; their details stay in their own versions.
 DETAILED_HISTORY = 10
@@ -42,7 +42,7 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
                 return newest, False
         for step in STEPS[:-1]:
             work.require(step)
-        report = stash.load(Report, work.folder("report"))
+        report = intermediates.load(Report, work.folder("report"))
         manifest, staging = _draft(work, settings, report, fingerprint, before), store.fresh_staging(work.reports)
         if settings.archive_input == "auto" and dataset.withholds_cells:
             manifest = manifest.model_copy(update={"is_extract": True})

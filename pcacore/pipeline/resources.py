@@ -1,8 +1,8 @@
 """What a job asks of the machine or the cluster, by the size of its input."""
 
-from pcacore import files
 from pcacore.pipeline.workspace import Workspace
-from pcacore.settings import Settings
+from pcacore.settings.schema import Settings
+from pcacore.support import files
 
 HELD_WHOLE = (".xlsx", ".xls", ".ods", ".sav", ".mat")
 

@@ -18,16 +18,16 @@ from typing import Any, ClassVar
 
 from filelock import FileLock, Timeout
 
-from pcacore import files, progress
-from pcacore.audit import store
-from pcacore.errors import UserError
-from pcacore.i18n import _, speaking
 from pcacore.pipeline import closing, resources
 from pcacore.pipeline.project import find_analyses
 from pcacore.pipeline.workspace import WORK, Workspace
 from pcacore.report.pdf import find_browser
-from pcacore.settings import Settings
-from pcacore.terminal import say
+from pcacore.settings.schema import Settings
+from pcacore.support import files, progress
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, speaking
+from pcacore.support.terminal import say
+from pcacore.versions import store
 
 INTERNAL_ERROR = 3
 

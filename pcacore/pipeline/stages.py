@@ -3,18 +3,18 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pcacore import files
-from pcacore.analysis.results import Outcome, Results
-from pcacore.analysis.steps import Steps
-from pcacore.audit.version import MODEL_FOLDER, copy_model, read_models
-from pcacore.config import read_settings
-from pcacore.dataset import Dataset
-from pcacore.errors import concerning
+from pcacore.eigen.results import Outcome, Results
+from pcacore.eigen.steps import Steps
 from pcacore.export.write import write_exports
-from pcacore.pipeline import inputs, stash
+from pcacore.ingest.dataset import Dataset
+from pcacore.pipeline import inputs, intermediates
 from pcacore.pipeline.publish import publish_version
 from pcacore.pipeline.workspace import Workspace
 from pcacore.preprocess import Prepared
+from pcacore.settings.loader import read_settings
+from pcacore.support import files
+from pcacore.support.errors import concerning
+from pcacore.versions.version import MODEL_FOLDER, copy_model, read_models
 
 
 def ingest(work: Workspace) -> None:
@@ -33,19 +33,19 @@ def ingest(work: Workspace) -> None:
 
     with inputs.unchanged(sources.values()), ThreadPoolExecutor(1) as beside:
         archived = beside.map(archive, sources)
-        stash.save(_steps(work).ingest(sources, folder), folder)
+        intermediates.save(_steps(work).ingest(sources, folder), folder)
     work.seal("ingest", origins=origins, inputs=list(archived), copies=files.stamps(copies), model=model)
 
 
 def preprocess(work: Workspace) -> None:
     dataset, folder = _load(work, "ingest", Dataset), work.begin("preprocess")
-    stash.save(_steps(work).preprocess(dataset, folder), folder)
+    intermediates.save(_steps(work).preprocess(dataset, folder), folder)
     work.seal("preprocess")
 
 
 def eigen(work: Workspace) -> None:
     dataset, prepared, folder = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared), work.begin("eigen")
-    stash.save(_steps(work).eigen(dataset, prepared, folder), folder)
+    intermediates.save(_steps(work).eigen(dataset, prepared, folder), folder)
     work.seal("eigen")
 
 
@@ -59,7 +59,7 @@ def report(work: Workspace) -> None:
 
     results, folder = _results(work), work.begin("report")
     figures = folder / "figures" if {"figures", "docx"} & set(results.settings.export) else None
-    stash.save(build_report(results, figures), folder)
+    intermediates.save(build_report(results, figures), folder)
     work.seal("report")
 
 
@@ -79,9 +79,9 @@ def _steps(work: Workspace) -> Steps:
     )
 
 
-def _load(work: Workspace, step: str, kind: type[stash.T]) -> stash.T:
+def _load(work: Workspace, step: str, kind: type[intermediates.T]) -> intermediates.T:
     work.require(step)
-    return stash.load(kind, work.folder(step))
+    return intermediates.load(kind, work.folder(step))
 
 
 def _results(work: Workspace) -> Results:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files as packaged
 from pathlib import Path
 
-from pcacore import files
+from pcacore.support import files
 
 STARTER = Path(__file__).parent.parent / "starter"
 

@@ -11,13 +11,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pcacore import files
-from pcacore.audit import store
-from pcacore.audit.software import software
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.pipeline import inputs
 from pcacore.pipeline.project import Analysis
+from pcacore.support import files
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
+from pcacore.versions import store
+from pcacore.versions.software import software
 
 WORK = Path("work")
 # The settings that each step adds to those of the steps before it.

@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 import numpy as np
 
-from pcacore.dataset import Dataset
-from pcacore.errors import VerificationError
-from pcacore.i18n import _
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Selection
+from pcacore.support.errors import VerificationError
+from pcacore.support.i18n import _
 
 CLASSES = ("analysed", "header", "blank", "set_aside", "not_selected", "excluded", "incomplete", "averaged")
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pcacore.arrays import Bools, Floats, is_among
-from pcacore.dataset import Dataset
-from pcacore.errors import UserError
-from pcacore.i18n import _
-from pcacore.model.moments import Moments
+from pcacore.core.arrays import Bools, Floats, is_among
+from pcacore.core.moments import Moments
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Selection
-from pcacore.settings import Read, as_setting
+from pcacore.settings.schema import Read, as_setting
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 _NINES = [10.0**digits - 1 for digits in range(1, 10)]
 # Surveys count down from the nines for "don't know" and "refused". Well logs use -999.25.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pcacore.arrays import Floats, Ints
-from pcacore.dataset import Dataset
+from pcacore.core.arrays import Floats, Ints
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Departure, Selection
 
 RELATIVE = 2e-7  # float32 rounds by less

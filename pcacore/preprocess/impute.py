@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pcacore import sizes
-from pcacore.arrays import Floats
-from pcacore.matrix import Matrix
-from pcacore.model.model import Subspace, keeping_sign
-from pcacore.model.moments import Moments
-from pcacore.model.noise import NoiseThresholds
-from pcacore.model.refit import refit
-from pcacore.model.table import CentredTable
+from pcacore.core import sizes
+from pcacore.core.arrays import Floats
+from pcacore.core.blocks import Matrix
+from pcacore.core.centred import CentredTable
+from pcacore.core.count.parallel_analysis import NoiseThresholds
+from pcacore.core.model import Subspace, keeping_sign
+from pcacore.core.moments import Moments
+from pcacore.core.refit import refit
 from pcacore.preprocess.selection import Selection
 
 MOST_ROUNDS = 200

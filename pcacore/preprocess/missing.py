@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pcacore.arrays import Floats, Ints, largest
-from pcacore.dataset import Dataset
-from pcacore.errors import UserError
-from pcacore.findings import MOST_NAMED, warning
-from pcacore.i18n import _, listing, paragraph
-from pcacore.matrix import Matrix
-from pcacore.model.moments import Moments
+from pcacore.core.arrays import Floats, Ints, largest
+from pcacore.core.blocks import Matrix
+from pcacore.core.moments import Moments
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.patterns import telling_gaps
 from pcacore.preprocess.selection import Selection
+from pcacore.support.errors import UserError
+from pcacore.support.findings import MOST_NAMED, warning
+from pcacore.support.i18n import _, listing, paragraph
 
 
 @dataclass(frozen=True)

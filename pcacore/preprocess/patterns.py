@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pcacore import sizes
-from pcacore.arrays import Floats, Ints, at_random, largest, ratio
-from pcacore.dataset import Dataset
-from pcacore.findings import MOST_NAMED, Finding, warning
-from pcacore.model.moments import Moments
+from pcacore.core import sizes
+from pcacore.core.arrays import Floats, Ints, at_random, largest, ratio
+from pcacore.core.moments import Moments
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Selection
+from pcacore.support.findings import MOST_NAMED, Finding, warning
 
 
 def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> list[Finding]:

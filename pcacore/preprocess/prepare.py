@@ -6,14 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pcacore.arrays import Floats, Ints
-from pcacore.dataset import Dataset, locate
-from pcacore.errors import UserError, suggestion
-from pcacore.findings import MOST_NAMED, warning
-from pcacore.i18n import _, listing, paragraph
-from pcacore.model.model import Model
-from pcacore.model.moments import Moments
-from pcacore.model.transforms import Inapplicable, Transforms
+from pcacore.core.arrays import Floats, Ints
+from pcacore.core.model import Model
+from pcacore.core.moments import Moments
+from pcacore.core.transforms.chain import Inapplicable, Transforms
+from pcacore.ingest.dataset import Dataset, locate
 from pcacore.preprocess.codes import refuse_codes
 from pcacore.preprocess.constants import departures
 from pcacore.preprocess.impute import impute
@@ -21,7 +18,10 @@ from pcacore.preprocess.missing import handle_missing, require_size, surveyed
 from pcacore.preprocess.screening import screen_table
 from pcacore.preprocess.selection import MOST_LISTED_ROWS, Prepared, Selection
 from pcacore.preprocess.transform import applying, fit_transforms
-from pcacore.settings import Settings
+from pcacore.settings.schema import Settings
+from pcacore.support.errors import UserError, suggestion
+from pcacore.support.findings import MOST_NAMED, warning
+from pcacore.support.i18n import _, listing, paragraph
 
 
 def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepared:

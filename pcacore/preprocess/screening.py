@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from pcacore import sizes
-from pcacore.arrays import Floats, Ints, at_random, ratio
-from pcacore.matrix import Matrix
-from pcacore.model.screen import FEWEST_SAMPLES, Screen, fit_screen
+from pcacore.core import sizes
+from pcacore.core.arrays import Floats, Ints, at_random, ratio
+from pcacore.core.blocks import Matrix
+from pcacore.core.robust.screen import FEWEST_SAMPLES, Screen, fit_screen
 
 FEWEST_IN_GROUP = 4
 MOST_GROUPS = 50

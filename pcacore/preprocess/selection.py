@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats, Ints
-from pcacore.dataset import Dataset
-from pcacore.findings import Finding, SetAside
-from pcacore.matrix import Matrix, MatrixWriter
-from pcacore.model.moments import Moments
-from pcacore.model.transforms import Transforms
+from pcacore.core.arrays import Floats, Ints
+from pcacore.core.blocks import Matrix, MatrixWriter
+from pcacore.core.moments import Moments
+from pcacore.core.transforms.chain import Transforms
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.screening import Screening
+from pcacore.support.findings import Finding, SetAside
 
 MOST_LISTED_ROWS = 100_000
 

@@ -8,14 +8,14 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats
-from pcacore.dataset import Dataset
-from pcacore.errors import UserError
-from pcacore.i18n import _, labelled
-from pcacore.model.moments import Moments
-from pcacore.model.transforms import Inapplicable, Step, Transforms
+from pcacore.core.arrays import Floats
+from pcacore.core.moments import Moments
+from pcacore.core.transforms.chain import Inapplicable, Step, Transforms
+from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Selection
-from pcacore.settings import Savgol, Settings, as_setting
+from pcacore.settings.schema import Savgol, Settings, as_setting
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, labelled
 
 GAP = 1.75  # times the usual step
 UNEVEN = 1.4  # the widest steps over the narrowest

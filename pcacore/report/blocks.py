@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pcacore.findings import Summary
-from pcacore.terminal import text_width
+from pcacore.support.findings import Summary
+from pcacore.support.terminal import text_width
 
 PAGE_CHARACTERS = 116  # of table text across an A4 page
 ONE_LINE = 80  # characters of an equation

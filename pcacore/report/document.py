@@ -6,14 +6,14 @@ from itertools import count
 from pathlib import PurePath
 from typing import Any
 
-from pcacore.audit import narrative
-from pcacore.audit.manifest import Manifest
-from pcacore.audit.software import software
-from pcacore.config import to_yaml
-from pcacore.findings import Summary
-from pcacore.i18n import Language, _, paragraph, speaking
 from pcacore.report.blocks import Block, Bullets, Column, Figure, Report, Section, Table, Text
-from pcacore.settings import Settings
+from pcacore.settings.loader import to_yaml
+from pcacore.settings.schema import Settings
+from pcacore.support.findings import Summary
+from pcacore.support.i18n import Language, _, paragraph, speaking
+from pcacore.versions import narrative
+from pcacore.versions.manifest import Manifest
+from pcacore.versions.software import software
 
 
 @dataclass(frozen=True)

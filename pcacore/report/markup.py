@@ -6,7 +6,7 @@ import re
 from markupsafe import Markup
 
 from pcacore.report.blocks import Column, equation_terms, page_share
-from pcacore.terminal import code_spans
+from pcacore.support.terminal import code_spans
 
 
 def prose(text: str) -> Markup:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pcacore import files
-from pcacore.audit import log, narrative, store
-from pcacore.audit.manifest import Manifest, read_manifest
-from pcacore.errors import UserError
-from pcacore.i18n import _, language, n_, speaking
 from pcacore.report.blocks import printable
 from pcacore.report.markup import FILTERS
+from pcacore.support import files
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _, language, n_, speaking
+from pcacore.versions import log, narrative, store
+from pcacore.versions.manifest import Manifest, read_manifest
 
 if TYPE_CHECKING:
     from pcacore.report.document import Document

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 COMMANDS = (
     "chromium",

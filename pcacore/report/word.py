@@ -10,7 +10,6 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from pcacore.i18n import _, speaking
 from pcacore.report.blocks import (
     Block,
     Bullets,
@@ -23,7 +22,8 @@ from pcacore.report.blocks import (
     printable,
 )
 from pcacore.report.document import Document
-from pcacore.terminal import code_spans
+from pcacore.support.i18n import _, speaking
+from pcacore.support.terminal import code_spans
 
 TEXT_WIDTH_TWIPS = 9638  # A4 less margins of 20 mm
 TWIPS_PER_CHARACTER = 95

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pcacore.analysis.results import Fit, Results, Samples
-from pcacore.diagnostics.causes import Band, Cause, Explanation
-from pcacore.diagnostics.themes import Theme
-from pcacore.findings import Summary
-from pcacore.i18n import _, listing, n_, paragraph
-from pcacore.model.model import OUTLIER
+from pcacore.core.diagnostics.causes import Band, Cause, Explanation
+from pcacore.core.diagnostics.themes import Theme
+from pcacore.core.model import OUTLIER
+from pcacore.eigen.results import Fit, Results, Samples
+from pcacore.support.findings import Summary
+from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import findings, reading, terms
 from pcacore.wording.numbers import against, number, percent
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from types import SimpleNamespace
 
-from pcacore.i18n import _, listing, n_
-from pcacore.settings import as_setting
+from pcacore.settings.schema import as_setting
+from pcacore.support.i18n import _, listing, n_
 
 
 def _ignoring(name: str) -> str:

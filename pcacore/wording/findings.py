@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from types import SimpleNamespace
 
-from pcacore.findings import Finding
-from pcacore.i18n import _, listing, n_, paragraph
+from pcacore.support.findings import Finding
+from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import terms
 from pcacore.wording.doubts import DOUBTS
 from pcacore.wording.numbers import number, p_value, percent

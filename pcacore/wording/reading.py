@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pcacore.findings import SetAside
-from pcacore.i18n import _, listing, n_
-from pcacore.settings import quoted
+from pcacore.settings.schema import quoted
+from pcacore.support.findings import SetAside
+from pcacore.support.i18n import _, listing, n_
 
 
 def reason(aside: SetAside, name: str) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from pcacore.diagnostics.causes import Band
-from pcacore.i18n import _
-from pcacore.model.model import Limits
-from pcacore.model.transforms import Step
+from pcacore.core.diagnostics.causes import Band
+from pcacore.core.model import Limits
+from pcacore.core.transforms.chain import Step
+from pcacore.support.i18n import _
 
 
 def components(count: int, prefix: str = "PC") -> list[str]:

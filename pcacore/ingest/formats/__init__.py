@@ -13,10 +13,10 @@ from pathlib import Path
 
 from polars.exceptions import PanicException
 
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.ingest.cells import Sheet
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 # How each format begins. A reader is imported only when its format turns up.
 SIGNATURES = {

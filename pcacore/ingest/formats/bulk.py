@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Ints
+from pcacore.core.arrays import Ints
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Block, Cells, spelt
 

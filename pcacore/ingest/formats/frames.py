@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from pcacore.arrays import Floats
+from pcacore.core.arrays import Floats
+from pcacore.core.blocks import BLOCK_CELLS, FEWEST_BLOCK_ROWS
 from pcacore.ingest.cells import Sheet, sheet_of_columns
-from pcacore.matrix import BLOCK_CELLS, FEWEST_BLOCK_ROWS
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,12 +8,12 @@ from statistics import median_low
 
 import numpy as np
 
-from pcacore.arrays import Ints
-from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.core.arrays import Ints
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Block, Cells
 from pcacore.ingest.formats.bulk import NEWLINE, Bulk, line_spans
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 LONG_LINE_BYTES = 4000  # such lines are sooner counted by leaping from end to end
 _BEGINS_AS_NUMBER = re.compile(r'[\s"]*[-+<]?[.,]?\d')

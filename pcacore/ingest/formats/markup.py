@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from pcacore.dataset import column_number
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Markup
+from pcacore.ingest.dataset import column_number
 
 Place = tuple[int, int]
 _HIDDEN = re.compile(rb'<(?:\w+:)?(row|col)( [^>]*hidden="(?:1|true)"[^>]*)')

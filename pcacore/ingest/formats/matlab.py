@@ -10,13 +10,13 @@ import polars as pl
 from scipy.io import loadmat, whosmat
 from scipy.sparse import issparse
 
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.ingest import limits, vocabulary
 from pcacore.ingest.cells import Cells, Sheet, spelt
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.sequences import is_monotonic
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:

@@ -10,7 +10,7 @@ import polars as pl
 from pcacore.ingest.cells import Sheet, sheet_of_columns
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.formats.frames import Batch, batch_rows, categories_of, split
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
 
 INDEX = "\0index"  # no column of the file has this name
 

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import rdata
 
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Sheet
 from pcacore.ingest.formats import unless_damaged, unpacked
 from pcacore.ingest.formats.frames import sheet_of_frame
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:

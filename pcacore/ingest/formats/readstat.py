@@ -15,7 +15,7 @@ from pcacore.ingest.cells import Sheet, sheet_of_columns
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.formats.encoding import find_encoding
 from pcacore.ingest.formats.frames import split
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
 
 # Latin-1 keeps every byte, so that the text can be decoded afterwards.
 RAW = "ISO-8859-1"

@@ -8,16 +8,16 @@ from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
-from pcacore import progress
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Sheet
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.formats.encoding import find_encoding
 from pcacore.ingest.formats.lines import Lines, count_lines
 from pcacore.ingest.questions import Question, reading
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
+from pcacore.support import progress
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 SEPARATORS = ",;\t| ，"
 # A file's layout is worked out from its head; what follows takes the fast parser.

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from pcacore.dataset import address
-from pcacore.errors import UserError
-from pcacore.i18n import _
 from pcacore.ingest import limits
 from pcacore.ingest.cells import UNCALCULATED, Cells, Sheet
+from pcacore.ingest.dataset import address
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.formats.markup import Place, Survey, survey
-from pcacore.settings import Read
+from pcacore.settings.schema import Read
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:

@@ -17,11 +17,11 @@ from matplotlib.figure import Figure as Drawing
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
-from pcacore.arrays import Floats
-from pcacore.i18n import CHINESE
+from pcacore.core.arrays import Floats
 from pcacore.report import blocks
 from pcacore.report.figures.fonts import chinese_font
-from pcacore.terminal import text_width
+from pcacore.support.i18n import CHINESE
+from pcacore.support.terminal import text_width
 
 # Okabe and Ito's colours, which stay distinct under every kind of colour blindness.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555")

@@ -4,8 +4,8 @@ from functools import cache
 
 from matplotlib import font_manager
 
-from pcacore.errors import UserError
-from pcacore.i18n import _
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
 
 FAMILIES = (
     "Microsoft YaHei",

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from pcacore.arrays import Floats
+from pcacore.core.arrays import Floats
 from pcacore.report.figures.canvas import BLUE, GREY
 from pcacore.report.figures.names import shortened
-from pcacore.terminal import text_width
+from pcacore.support.terminal import text_width
 
 MOST_POINTS = 5000
 ALL_LABELLED = 31

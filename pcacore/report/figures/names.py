@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from os.path import commonprefix
 
 from pcacore.report.blocks import printable
-from pcacore.terminal import text_width
+from pcacore.support.terminal import text_width
 
 _UNIT = re.compile(r"(?<=.)\s*[(（\[][^(（\[]*[)）\]]$")
 

@@ -6,16 +6,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pcacore.analysis.results import Fit, Results
-from pcacore.arrays import Floats, Ints, evenly, largest, ratio
-from pcacore.diagnostics.groups import Grouping, level_codes
-from pcacore.diagnostics.ranking import Ranking
-from pcacore.i18n import _
-from pcacore.model.model import EXTREME, OK, OUTLIER
+from pcacore.core.arrays import Floats, Ints, evenly, largest, ratio
+from pcacore.core.diagnostics.groups import Grouping, level_codes
+from pcacore.core.model import EXTREME, OK, OUTLIER
+from pcacore.core.ranking import Ranking
+from pcacore.eigen.results import Fit, Results
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, GREY, ORANGE, PALETTE, Canvas
 from pcacore.report.figures.names import shortened
-from pcacore.terminal import text_width
+from pcacore.support.i18n import _
+from pcacore.support.terminal import text_width
 from pcacore.wording import terms
 from pcacore.wording.numbers import percent
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from pcacore.analysis.results import Fit
-from pcacore.arrays import Floats, largest
-from pcacore.i18n import _
+from pcacore.core.arrays import Floats, largest
+from pcacore.eigen.results import Fit
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, GREY, PALETTE, Canvas
 from pcacore.report.figures.names import shortened
-from pcacore.terminal import text_width
+from pcacore.support.i18n import _
+from pcacore.support.terminal import text_width
 
 LINE_STYLES = ("-", "--", "-.", ":")
 MOST_CURVE_POINTS = 1200

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from pcacore.analysis.results import Results
-from pcacore.i18n import _, speaking
-from pcacore.parallel import repeatable
+from pcacore.core.parallel import repeatable
+from pcacore.eigen.results import Results
 from pcacore.report.blocks import Report, Section
 from pcacore.report.figures.canvas import Studio
 from pcacore.report.sections import (
@@ -19,6 +18,7 @@ from pcacore.report.sections import (
     variables,
 )
 from pcacore.report.sections.context import Context
+from pcacore.support.i18n import _, speaking
 from pcacore.wording.answer import summarise
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.arrays import correlation_of
-from pcacore.i18n import _, paragraph
+from pcacore.core.arrays import correlation_of
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context, fixed_columns
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import numbers, terms
 
 MOST_VARIABLES = 10

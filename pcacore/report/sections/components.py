@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.analysis.results import Fit
-from pcacore.i18n import _, n_, paragraph
+from pcacore.eigen.results import Fit
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context, fixed_columns
+from pcacore.support.i18n import _, n_, paragraph
 from pcacore.wording import numbers, terms
 
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pcacore.analysis.results import Fit, Results
-from pcacore.arrays import Floats, Ints, largest
+from pcacore.core.arrays import Floats, Ints, largest
+from pcacore.eigen.results import Fit, Results
 from pcacore.export.tables import written_tables
-from pcacore.i18n import _, paragraph
 from pcacore.report.blocks import Column, Text
 from pcacore.report.figures.canvas import Studio
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import findings, numbers, terms
 
 UNCUT_ROWS = 200

@@ -6,8 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from pcacore.analysis.results import Results
-from pcacore.i18n import _, listing, paragraph
+from pcacore.eigen.results import Results
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.sections.context import (
@@ -18,7 +17,8 @@ from pcacore.report.sections.context import (
     like_columns,
     number_columns,
 )
-from pcacore.terminal import text_width
+from pcacore.support.i18n import _, listing, paragraph
+from pcacore.support.terminal import text_width
 from pcacore.wording import numbers, reading, terms
 
 MOST_SPECTRA = 30

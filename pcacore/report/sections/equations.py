@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcacore.arrays import Floats, largest
-from pcacore.i18n import _, labelled, paragraph
-from pcacore.model.model import Model
+from pcacore.core.arrays import Floats, largest
+from pcacore.core.model import Model
 from pcacore.report.blocks import Block, Text
 from pcacore.report.sections.context import MOST_COMPONENTS
-from pcacore.terminal import text_width
+from pcacore.support.i18n import _, labelled, paragraph
+from pcacore.support.terminal import text_width
 from pcacore.wording import numbers
 
 SPELT_OUT = 4  # with more variables, means and scales would drown the weights

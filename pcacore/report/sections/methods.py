@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from pcacore import __version__
-from pcacore.analysis.results import Results
-from pcacore.diagnostics.limits import FEWEST_FOR_HELD_OUT_T2
-from pcacore.i18n import _, listing, n_, paragraph
-from pcacore.model import mcd
+from pcacore.core.limits.formulas import FEWEST_FOR_HELD_OUT_T2
+from pcacore.core.robust import mcd
+from pcacore.eigen.results import Results
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context
+from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import findings, numbers, terms
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.arrays import Floats, largest
-from pcacore.i18n import _, paragraph
+from pcacore.core.arrays import Floats, largest
 from pcacore.report.blocks import Block, Figure, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.figures.samples import SamplePlots
 from pcacore.report.sections import samples
 from pcacore.report.sections.context import Context
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import terms
 
 MOST_BARS = 10

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcacore.arrays import Ints
-from pcacore.diagnostics.ranking import RESAMPLES, Ranking
-from pcacore.i18n import _, paragraph
+from pcacore.core.arrays import Ints
+from pcacore.core.ranking import RESAMPLES, Ranking
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures.samples import rank_plot
 from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context
 from pcacore.report.sections.equations import linear_formula
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import numbers, terms
 
 MOST_PLOTTED = 40

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.analysis.results import Fit, Samples
-from pcacore.arrays import Floats, Ints, evenly
+from pcacore.core.arrays import Floats, Ints, evenly
+from pcacore.eigen.results import Fit, Samples
 from pcacore.export.tables import reconstruction
-from pcacore.i18n import _, listing, n_, paragraph
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.sections.context import Context, fixed_columns
+from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import numbers, terms
 
 UNCUT_VARIABLES = 6

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.analysis.results import Exclusion, Fit, Samples
-from pcacore.arrays import ratio
-from pcacore.i18n import _, paragraph
-from pcacore.model.model import OUTLIER
+from pcacore.core.arrays import ratio
+from pcacore.core.model import OUTLIER
+from pcacore.eigen.results import Exclusion, Fit, Samples
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.figures.samples import MOST_ELLIPSES, SamplePlots
 from pcacore.report.sections import ranking
 from pcacore.report.sections.context import UNCUT_ROWS, Context, like_columns, number_columns, shown_components
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import numbers, terms
 
 MOST_EXPLAINED = 10

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.analysis.results import Fit
-from pcacore.arrays import largest
-from pcacore.i18n import _, paragraph
-from pcacore.model.model import OUTLIER
+from pcacore.core.arrays import largest
+from pcacore.core.model import OUTLIER
+from pcacore.eigen.results import Fit
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections import components, samples, variables
 from pcacore.report.sections.context import Context
 from pcacore.report.sections.equations import equations
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import numbers, terms
 
 ALIKE = 0.95

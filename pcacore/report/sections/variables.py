@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pcacore.analysis.results import Fit
-from pcacore.arrays import Floats
-from pcacore.i18n import _, paragraph
+from pcacore.core.arrays import Floats
+from pcacore.eigen.results import Fit
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.figures.samples import component_label
@@ -20,6 +19,7 @@ from pcacore.report.sections.context import (
     shown_components,
 )
 from pcacore.report.sections.equations import equations
+from pcacore.support.i18n import _, paragraph
 from pcacore.wording import answer, numbers, terms
 
 STRONG_LOADING = 0.6

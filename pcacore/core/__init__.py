@@ -1,0 +1,1 @@
+"""The numerics. Nothing here knows of files, settings or wording."""

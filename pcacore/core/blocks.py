@@ -1,0 +1,137 @@
+"""A table of numbers, in memory or in a binary file, that is worked on in blocks of rows."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self, TypeVar
+
+import numpy as np
+
+from pcacore.core.arrays import Floats, Ints, at_random, evenly
+from pcacore.core.parallel import ordered_map
+from pcacore.support import progress
+from pcacore.support.matrix_file import MatrixFile
+
+R = TypeVar("R")
+
+BLOCK_CELLS = 500_000
+# Products of fewer rows than this run at the speed of memory, not of the processor.
+FEWEST_BLOCK_ROWS = 64
+MOST_BLOCK_CELLS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`rows` and `columns` pick from what is stored, so dropping either copies nothing."""
+
+    stored: Floats | MatrixFile
+    rows: Ints | None = None
+    columns: Ints | None = None
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        return cls(np.ascontiguousarray(values, dtype=np.float64))
+
+    @property
+    def n(self) -> int:
+        return self.stored.shape[0] if self.rows is None else len(self.rows)
+
+    @property
+    def p(self) -> int:
+        return self.stored.shape[1] if self.columns is None else len(self.columns)
+
+    @property
+    def block_rows(self) -> int:
+        width = self.stored.shape[1]
+        return max(1, BLOCK_CELLS // width, min(FEWEST_BLOCK_ROWS, MOST_BLOCK_CELLS // width))
+
+    def with_rows(self, rows: Ints) -> Self:
+        """A view of these rows, which must ascend."""
+        return self if len(rows) == self.n else replace(self, rows=rows if self.rows is None else self.rows[rows])
+
+    def with_columns(self, columns: Ints) -> Self:
+        if np.array_equal(columns, np.arange(self.p)):
+            return self
+        return replace(self, columns=columns if self.columns is None else self.columns[columns])
+
+    def thinned(self, most: int) -> Self:
+        return self.with_rows(evenly(self.n, most))
+
+    def sampled(self, most: int, seed: int) -> Self:
+        return self.with_rows(at_random(self.n, most, seed))
+
+    def read(self, span: slice = slice(None), out: Floats | None = None) -> Floats:
+        """A copy that the caller may overwrite."""
+        start, stop, _ = span.indices(self.n)
+        out = np.empty((stop - start, self.p)) if out is None else out[: stop - start]
+        done, reach = start, 2 * self.block_rows
+        while done < stop:
+            # A window at a time, however far apart the rows lie.
+            if self.rows is None:
+                part = self.stored[done : min(done + reach, stop)]
+            else:
+                rows = self.rows[done : min(done + reach, stop)]
+                rows = rows[: np.searchsorted(rows, rows[0] + reach)]
+                part = self.stored[rows[0] : rows[-1] + 1]
+                part = part if len(part) == len(rows) else part.take(rows - rows[0], axis=0)
+            part = part if self.columns is None else part.take(self.columns, axis=1)
+            target = out[done - start :][: len(part)]
+            if isinstance(self.stored, MatrixFile):
+                self.stored.decode(part, target)
+            else:
+                target[:] = part
+            done += len(part)
+        return out
+
+    def take(self, rows: Ints) -> Floats:
+        """These rows, in the order given."""
+        ascending, order = np.unique(rows, return_inverse=True)
+        return self.with_rows(ascending).read()[order]
+
+    def spans(self) -> Iterator[slice]:
+        for start in range(0, self.n, self.block_rows):
+            yield slice(start, min(start + self.block_rows, self.n))
+
+    def map(self, function: Callable[[Floats, slice], R]) -> Iterator[R]:
+        """`function(block, span)` for each block, in parallel; the results come in order.
+
+        It may overwrite the block, and may return it, but must not keep it in any other way.
+        """
+        spare = threading.local()  # fresh memory for each block would cost as much as the arithmetic
+
+        def work(span: slice) -> tuple[slice, R]:
+            if getattr(spare, "block", None) is None:
+                spare.block = np.empty((min(self.n, self.block_rows), self.p))
+            result = function(self.read(span, spare.block), span)
+            if isinstance(result, np.ndarray) and np.may_share_memory(result, spare.block):
+                spare.block = None
+            return span, result
+
+        for span, result in ordered_map(work, self.spans()):
+            progress.reached(span.stop / self.n)
+            yield result
+
+    def sum(self, function: Callable[[Floats, slice], Floats]) -> Floats:
+        parts = self.map(function)
+        total = next(parts)
+        for part in parts:
+            total += part
+        return total
+
+
+class MatrixWriter:
+    """Collects blocks of rows in a file of the folder or, without a folder, in memory."""
+
+    def __init__(self, folder: Path | None, name: str, width: int) -> None:
+        self._file = MatrixFile.empty(folder / f"{name}.bin", width) if folder else None
+        self._blocks = [np.empty((0, width))]
+
+    def append(self, block: Floats) -> None:
+        if self._file:
+            self._file = self._file.extended(block)
+        else:
+            self._blocks.append(block)
+
+    def finish(self) -> Matrix:
+        return Matrix(self._file) if self._file else Matrix.of(np.concatenate(self._blocks))

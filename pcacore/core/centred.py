@@ -1,0 +1,154 @@
+"""A complete table about its means, with the products of it that the solvers share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+
+from pcacore.core import sizes
+from pcacore.core.arrays import EPSILON, Floats, correlation_of
+from pcacore.core.blocks import Matrix
+from pcacore.core.moments import Moments
+from pcacore.core.parallel import ordered_map
+from pcacore.support import progress
+
+FOLDS = 10
+PANEL_CELLS = 8_000_000
+
+
+def is_ordinary(n: int, p: int) -> bool:
+    return n * p <= sizes.SVD_CELLS and n * p * min(n, p) <= sizes.SVD_WORK
+
+
+@dataclass(frozen=True)
+class CentredTable:
+    values: Matrix | None  # None when only the covariance matrix is known
+    n: int
+    mean: Floats
+    sd: Floats
+    given_covariance: Floats | None = None
+    precision: Floats | float = EPSILON  # of each variable's stored values, as a share of them
+
+    @staticmethod
+    def of(values: Matrix, moments: Moments | None = None) -> "CentredTable":
+        moments = moments or Moments.of(values)
+        return CentredTable(values, values.n, moments.mean, np.where(moments.constant, 0, moments.sd))
+
+    @staticmethod
+    def of_covariance(covariance: Floats, n: int) -> "CentredTable":
+        return CentredTable(None, n, np.zeros(len(covariance)), np.sqrt(np.diag(covariance)), covariance)
+
+    @property
+    def p(self) -> int:
+        return len(self.mean)
+
+    @property
+    def rows(self) -> Matrix:
+        assert self.values is not None
+        return self.values
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Small enough for the SVD, and for the methods that fit many times over."""
+        return self.values is not None and is_ordinary(self.n, self.p)
+
+    @cached_property
+    def folds(self) -> list[slice]:
+        """Contiguous, so that a row is held out together with the neighbours that resemble it."""
+        edges = np.linspace(0, self.n, min(FOLDS, self.n) + 1).round().astype(int)
+        return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
+
+    def sum_by_fold(self, terms: Callable[[Floats, slice], tuple[Floats, ...]]) -> list[Floats]:
+        """Sums of the terms that runs of centred rows give, in one pass. Each has the folds as its first axis."""
+
+        def of_block(block: Floats, span: slice) -> list[tuple[int, tuple[Floats, ...]]]:
+            self.centre(block)
+            runs = [slice(max(fold.start, span.start), min(fold.stop, span.stop)) for fold in self.folds]
+            return [
+                (fold, terms(block[run.start - span.start : run.stop - span.start], run))
+                for fold, run in enumerate(runs)
+                if run.start < run.stop
+            ]
+
+        totals: list[Floats] = []
+        for fold, parts in chain.from_iterable(self.rows.map(of_block)):
+            totals = totals or [np.zeros((len(self.folds), *part.shape)) for part in parts]
+            for total, part in zip(totals, parts, strict=True):
+                total[fold] += part
+        return totals
+
+    @cached_property
+    def fold_products(self) -> list[Floats]:
+        """Each fold's cross-products and sums, about the whole table's means."""
+        return self.sum_by_fold(lambda rows, _: (rows.T @ rows, np.ones(len(rows)) @ rows))
+
+    def rounding_variances(self, scale: Floats) -> Floats:
+        """The most that the rounding of the stored values can add to a component, by each scaled variable."""
+        size = np.hypot(self.mean, self.sd) / scale
+        return np.asarray((self.precision * size * (1 + np.sqrt(self.p / self.n))) ** 2)
+
+    def centre(self, block: Floats) -> Floats:
+        block -= self.mean
+        return block
+
+    @cached_property
+    def dense(self) -> Floats:
+        return self.centre(self.rows.read())
+
+    @cached_property
+    def covariance(self) -> Floats:
+        if self.given_covariance is not None:
+            return self.given_covariance
+        if self.p <= sizes.CROSS_PRODUCT_VARIABLES:
+            return np.asarray(self.fold_products[0].sum(axis=0) / (self.n - 1))
+        # A p x p product for each block would fill the memory, so the workers share one, strip by strip.
+        total, height = np.zeros((self.p, self.p)), max(1, PANEL_CELLS // self.p)
+        strips = [slice(start, start + 250) for start in range(0, self.p, 250)]
+        for start in range(0, self.n, height):
+            progress.reached(start / self.n)
+            panel = self.centre(self.rows.read(slice(start, start + height)))
+
+            def add(strip: slice, panel: Floats = panel) -> None:
+                total[strip, : strip.stop] += panel[:, strip].T @ panel[:, : strip.stop]
+
+            list(ordered_map(add, strips))
+        return _mirrored(total) / (self.n - 1)
+
+    @property
+    def correlation(self) -> Floats:
+        return correlation_of(self.covariance)
+
+    def gram(self, scale: Floats) -> Floats:
+        """Z Zᵀ / (n - 1), which has the same eigenvalues as the covariance matrix."""
+        total, height = np.zeros((self.n, self.n)), max(1, 2 * PANEL_CELLS // self.p)
+        for start in range(0, self.n, height):
+            stop = min(start + height, self.n)
+            panel = self.centre(self.rows.read(slice(start, stop)))
+            panel /= scale**2
+
+            def product(block: Floats, _: slice, panel: Floats = panel) -> Floats:
+                return self.centre(block) @ panel.T
+
+            total[start:, start:stop] = np.vstack(list(self.rows.with_rows(np.arange(start, self.n)).map(product)))
+        return _mirrored(total) / (self.n - 1)
+
+    def times_covariance(self, vectors: Floats, scale: Floats) -> Floats:
+        """Zᵀ Z V / (n - 1) in one pass. The scales go into the vectors, so that Z is never formed."""
+        weights = np.ascontiguousarray(vectors.T / scale)
+        total = self.rows.sum(lambda block, _: (weights @ self.centre(block).T) @ block)
+        return (total / (scale * (self.n - 1))).T
+
+
+def precision_of(values: Matrix) -> Floats:
+    """Float32's, for columns that it holds exactly and to its last bits. Whole numbers are exact in any case."""
+    rows = np.nan_to_num(values.read(slice(0, 16)))
+    with np.errstate(over="ignore"):
+        single = rows.astype(np.float32)
+    fills_it = ((single.view(np.uint32) & 0b111) > 0) & (rows != np.rint(rows))
+    return np.where((single == rows).all(axis=0) & fills_it.any(axis=0), float(np.finfo(np.float32).eps), EPSILON)
+
+
+def _mirrored(lower: Floats) -> Floats:
+    return np.tril(lower) + np.tril(lower, -1).T

@@ -1,0 +1,1 @@
+"""Limits for Hotelling's T² and for Q."""

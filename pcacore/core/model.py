@@ -1,0 +1,189 @@
+"""A fitted model, and the one projection that fitted, excluded and new samples all go through."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from pcacore.core.arrays import Floats, Ints, ratio
+from pcacore.core.transforms.chain import Transforms
+from pcacore.settings.schema import Scaling
+
+Status = Literal["ok", "extreme", "outlier"]
+STATUSES: tuple[Status, ...] = ("ok", "extreme", "outlier")
+OK, EXTREME, OUTLIER = range(3)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """None where a limit degenerates."""
+
+    t2: float | None = None
+    q: float | None = None
+
+    def chance(self, alpha: float) -> float:
+        """The share of good samples beyond either limit."""
+        return 1 - (1 - alpha) ** ((self.t2 is not None) + (self.q is not None))
+
+    def exceeded(self, t2: Floats, q: Floats) -> np.ndarray:
+        return (t2 > (self.t2 or np.inf)) | (q > (self.q or np.inf))
+
+
+@dataclass(frozen=True)
+class HeldOutliers:
+    """The outliers among the samples that a model was fitted to."""
+
+    count: int
+    names: list[str]
+    matter: bool  # they are gross, or turn the components
+
+
+@dataclass(frozen=True)
+class Projection:
+    scores: Floats
+    t2: Floats
+    q: Floats
+    residuals: Floats
+
+
+@dataclass(frozen=True)
+class Subspace:
+    """Where the samples lie: k directions about a centre, in scaled units."""
+
+    mean: Floats
+    scale: Floats
+    variances: Floats  # of the scaled variables
+    eigenvalues: Floats
+    eigenvectors: Floats  # may hold more than k
+    k: int
+
+    @property
+    def total_variance(self) -> float:
+        return float(self.variances.sum())
+
+    @property
+    def sd(self) -> Floats:
+        """Of the variables before scaling."""
+        return np.sqrt(self.variances) * self.scale
+
+    @property
+    def coefficients(self) -> Floats:
+        """The weights that give scores of variance 1."""
+        return self.eigenvectors / np.sqrt(self.eigenvalues[: self.eigenvectors.shape[1]])
+
+    @property
+    def loadings(self) -> Floats:
+        return self.eigenvectors * np.sqrt(self.eigenvalues[: self.eigenvectors.shape[1]])
+
+    @property
+    def percent(self) -> Floats:
+        return 100 * self.eigenvalues / self.total_variance
+
+    def rebuilt_share(self, components: int) -> Floats:
+        """The share of each variable's variance that the leading components rebuild."""
+        return np.minimum(1, ratio((self.loadings[:, :components] ** 2).sum(axis=1), self.variances))
+
+    @cached_property
+    def usual_residual(self) -> Floats:
+        return np.sqrt(self.variances * np.maximum(1 - self.rebuilt_share(self.k), 1e-12))
+
+    def scaled(self, block: Floats) -> Floats:
+        """In place. A missing cell becomes what the row's other cells lead one to expect."""
+        block -= self.mean
+        block /= self.scale
+        if len(incomplete := np.flatnonzero(np.isnan(block @ np.ones(block.shape[1])))):
+            block[incomplete] = self._completed(block[incomplete])
+        return block
+
+    def project(self, block: Floats) -> Projection:
+        """Overwrites the block with the residuals."""
+        z = self.scaled(block)
+        scores = z @ self.eigenvectors
+        retained, directions = scores[:, : self.k], np.ascontiguousarray(self.eigenvectors[:, : self.k].T)
+        # A few rows at a time, so that the rebuilt values never leave the processor's cache.
+        height = max(4, 50_000 // z.shape[1])
+        for start in range(0, len(z), height):
+            z[start : start + height] -= retained[start : start + height] @ directions
+        return Projection(scores, retained**2 @ (1 / self.eigenvalues[: self.k]), np.einsum("ij,ij->i", z, z), z)
+
+    def _completed(self, z: Floats) -> Floats:
+        """The expected values under probabilistic PCA, which shrinks weak components instead of trusting them."""
+        eigenvalues, (p, k) = self.eigenvalues[: self.k], (len(self.mean), self.k)
+        noise = max((self.total_variance - eigenvalues.sum()) / max(1, p - k), 1e-9 * eigenvalues[-1])
+        weights = self.eigenvectors[:, :k] * np.sqrt(np.maximum(eigenvalues - noise, 0))
+        gaps = np.isnan(z)
+        normal = np.tile(weights.T @ weights + noise * np.eye(k), (len(z), 1, 1))
+        for a in range(k):
+            normal[:, a] -= gaps @ (weights * weights[:, [a]])
+        factors = np.linalg.solve(normal, (np.where(gaps, 0, z) @ weights)[..., None])[..., 0]
+        return np.where(gaps, factors @ weights.T, z)
+
+
+@dataclass(frozen=True)
+class Model(Subspace):
+    """All that is needed to project and judge new samples."""
+
+    scaling: Scaling
+    variables: list[str]
+    transforms: Transforms
+    n: int
+    alpha: float
+    limits: Limits  # for the fitted samples
+    new_limits: Limits
+    new_outlier_limits: Limits
+    cloud: Floats  # some fitted samples' first two scores, to draw new samples against
+    units: dict[str, str]
+    has_samples: bool = True
+    limit_methods: dict[str, str] = field(default_factory=dict)  # empty in format 1, which did not record them
+    correlation_times: Floats = field(default_factory=lambda: np.empty(0))  # in rows: each score's, T²'s and Q's
+    outliers: HeldOutliers | None = None
+    constants: dict[str, float | None] = field(default_factory=dict)  # None for what was never detected
+    signs: Floats = field(default_factory=lambda: np.empty(0))  # 1 or -1 where all of a variable's values had it
+
+    def _completed(self, z: Floats) -> Floats:
+        completed = super()._completed(z)
+        if not len(self.signs):
+            return completed
+        return np.where(np.isnan(z), keeping_sign(completed, self.signs, zero=-self.mean / self.scale), completed)
+
+    @property
+    def columns(self) -> Ints:
+        """Where the model's variables stand among the transforms' inputs."""
+        return np.flatnonzero(np.isin(self.transforms.inputs, self.variables))
+
+    @property
+    def serial_time(self) -> float:
+        """The longest correlation time."""
+        return float(self.correlation_times.max(initial=1))
+
+    @property
+    def has_collapsed_limit(self) -> bool:
+        """Format 1 could store a Q limit for new samples that most of the model's own would fail."""
+        if self.limit_methods or self.new_limits.q is None:
+            return False
+        mean_q = (self.total_variance - self.eigenvalues[: self.k].sum()) * (self.n - 1) / self.n
+        floor = max(mean_q, (self.limits.q or 0) * 0.7) if self.alpha <= 0.1 else mean_q / 10
+        return bool(self.new_limits.q < floor or (self.new_outlier_limits.q or np.inf) < self.new_limits.q)
+
+    def judge_new(self, t2: Floats, q: Floats) -> Ints:
+        extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)
+        return np.where(outlier, OUTLIER, extreme).astype(np.int8)
+
+
+def keeping_sign(values: Floats, signs: Floats, zero: Floats | float = 0.0) -> Floats:
+    """A concentration that is filled in stops at zero."""
+    return np.where((values - zero) * signs < 0, zero, values)
+
+
+def cosines(first: Model, second: Model) -> Floats:
+    """Between like-numbered retained components, over the variables that both models have."""
+    _, ours, theirs = np.intersect1d(first.variables, second.variables, return_indices=True)
+    count = min(max(first.k, second.k), first.eigenvectors.shape[1], second.eigenvectors.shape[1]) * (len(ours) > 1)
+    a, b = first.eigenvectors[ours, :count], second.eigenvectors[theirs, :count]
+    return ratio((a * b).sum(axis=0), np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0))
+
+
+def angles(first: Model, second: Model) -> list[float]:
+    """In degrees, whatever the signs."""
+    return [float(angle) for angle in np.degrees(np.arccos(np.minimum(np.abs(cosines(first, second)), 1)))]

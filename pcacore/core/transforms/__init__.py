@@ -1,0 +1,1 @@
+"""Transforms of each sample, a class each."""

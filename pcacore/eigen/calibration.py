@@ -1,0 +1,51 @@
+"""Gives a fitted model its limits."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pcacore.core.arrays import Floats
+from pcacore.core.diagnostics.checks import Check
+from pcacore.core.limits import formulas, serial
+from pcacore.core.limits.held_out import held_out_distances
+from pcacore.core.model import Limits, Model
+from pcacore.eigen.decompose import Decomposition
+from pcacore.eigen.samples import Projected
+
+
+def with_limits(work: Decomposition, model: Model, seen: Projected) -> tuple[Model, list[Check]]:
+    """Also the check that no limit rejects far more than alpha of the rows that set it."""
+    n, k, chosen, alphas = model.n, model.k, work.settings.limits, (model.alpha, formulas.OUTLIER_ALPHA)
+    discarded = np.append(model.eigenvalues[k:], work.spectrum(model.scaling).following or 0)
+    has_q = n >= formulas.FEWEST_FOR_Q and discarded.any()
+    t2_from_rows = chosen.t2 == "auto" and n >= formulas.FEWEST_FOR_HELD_OUT_T2 and k < n - 1
+    q_from_rows = has_q and chosen.q != "jackson_mudholkar"
+    held_t2, held_q = seen.t2, seen.q
+    if t2_from_rows or q_from_rows:
+        held_t2, held_q = held_out_distances(work.table, model, seen.scores, work.settings.seed)
+
+    def t2_limit(alpha: float) -> float | None:
+        return _from_rows(held_t2, seen.t2, alpha) if t2_from_rows else formulas.t2_new(n, k, alpha)
+
+    def q_limit(alpha: float) -> float | None:
+        if not q_from_rows:
+            return formulas.q_jackson_mudholkar(discarded, alpha) if has_q else None
+        return formulas.box_limit(held_q, alpha) if chosen.q == "box" else _from_rows(held_q, seen.q, alpha)
+
+    usual, gross = (Limits(t2_limit(alpha), q_limit(alpha)) for alpha in alphas)
+    gross = Limits(gross.t2 and max(gross.t2, usual.t2 or 0), gross.q and max(gross.q, usual.q or 0))
+    own = Limits(
+        formulas.t2_fitted(n, k, model.alpha), formulas.box_limit(seen.q, model.alpha) if q_from_rows else usual.q
+    )
+    pairs = [(held_t2, usual.t2), (seen.t2, usual.t2)] if t2_from_rows else []
+    pairs += [(held_q, usual.q), (seen.q, own.q)] if q_from_rows else []
+    shares = [float(np.mean(values > limit)) for values, limit in pairs if limit is not None]
+    checks = [Check("limits", max(shares), formulas.most_rejected(model.alpha) + 2 / n)] if shares else []
+    times = serial.correlation_times(seen.scores.with_columns(np.arange(k)), seen.t2, seen.q)
+    return replace(model, limits=own, new_limits=usual, new_outlier_limits=gross, correlation_times=times), checks
+
+
+def _from_rows(held_out: Floats, own: Floats, alpha: float) -> float | None:
+    """Where components nearly tie, the folds may retain others than the model does, and understate its distances."""
+    limit = formulas.quantile_limit(held_out, alpha)
+    return limit and max(limit, float(np.quantile(own, 1 - alpha, method="lower")))

@@ -1,0 +1,123 @@
+"""The three steps that compute. The workflow's rules, recomputation and the Python API all call these."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pcacore.core.model import Limits, Model
+from pcacore.core.parallel import repeatable
+from pcacore.eigen.fit import fit_models
+from pcacore.eigen.monitor import judge
+from pcacore.eigen.results import Outcome, Results
+from pcacore.ingest.assemble import read_dataset
+from pcacore.ingest.dataset import Dataset
+from pcacore.ingest.parts import Sources
+from pcacore.preprocess import Prepared, account_of_rows, prepare, prepare_new
+from pcacore.settings.schema import Scaling, Settings
+from pcacore.support.errors import UserError, VerificationError, concerning
+from pcacore.support.i18n import _, speaking
+
+
+@dataclass(frozen=True)
+class Steps:
+    settings: Settings
+    models: Sequence[Model] = ()  # to judge by, instead of fitting
+
+    @classmethod
+    def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
+        """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
+        _refuse_unfit(models)
+        keys = {"missing", "keep_values", "below_limit", "spectrum"} - settings.read.model_fields_set
+        read, columns = (
+            settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys}),
+            settings.columns,
+        )
+        if "ignore" not in columns.model_fields_set:
+            wanted = {columns.id, *(columns.groups or ()), *columns.supplementary}
+            columns = columns.model_copy(
+                update={"ignore": [name for name in fitted_with.columns.ignore if name not in wanted]}
+            )
+        return cls(settings.model_copy(update={"read": read, "columns": columns}), models)
+
+    def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
+        with repeatable():
+            if not self.models:
+                return read_dataset(sources, self.settings, folder)
+            model = self.models[0]
+            return read_dataset(sources, self.settings, folder, model.transforms.inputs, list(model.constants))
+
+    def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
+        with _working_on(dataset):
+            if self.models:
+                prepared = prepare_new(dataset, self.settings, self.models[0], folder)
+            else:
+                prepared = prepare(dataset, self.settings, folder)
+            account_of_rows(dataset, prepared.selection)
+        return prepared
+
+    def eigen(self, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Outcome:
+        with _working_on(dataset):
+            if self.models:
+                outcome = judge(dataset, prepared, self.models, folder)
+            else:
+                outcome = fit_models(dataset, prepared, self.resolved(dataset), folder)
+            for check in (check for check in outcome.checks if not check.passed):
+                raise VerificationError(
+                    _(
+                        "The numerical check “{name}” failed, with an error of {error:.1e} against a tolerance of "
+                        "{tolerance:.1e}, so nothing is published. Look for values of extreme size.",
+                        name=check.name,
+                        error=check.error,
+                        tolerance=check.tolerance,
+                    )
+                )
+        return outcome
+
+    def resolved(self, dataset: Dataset) -> Settings:
+        """With the defaults that depend on the table filled in."""
+        filled: dict[str, object] = {"language": dataset.language}
+        if not self.settings.model:
+            filled |= {"scaling": self.settings.scaling or _usual_scalings(dataset), "components": self.settings.rule}
+        return self.settings.model_copy(update=filled)
+
+    def results(self, dataset: Dataset, prepared: Prepared, outcome: Outcome) -> Results:
+        return Results(self.resolved(dataset), dataset, prepared, outcome)
+
+    def run(self, sources: Sources, folder: Path | None = None) -> Results:
+        return self.analyse(self.ingest(sources, folder), folder)
+
+    def analyse(self, dataset: Dataset, folder: Path | None) -> Results:
+        prepared = self.preprocess(dataset, folder)
+        return self.results(dataset, prepared, self.eigen(dataset, prepared, folder))
+
+
+def _refuse_unfit(models: Sequence[Model]) -> None:
+    if not models[0].has_samples:
+        raise UserError(_("A model fitted to a matrix has no means or limits, so it cannot judge samples."))
+    if models[0].new_limits == Limits():
+        raise UserError(
+            _("The model has no limits, so it cannot judge samples. Fit it with more samples or fewer components.")
+        )
+    if collapsed := [model for model in models if model.has_collapsed_limit]:
+        raise UserError(
+            _(
+                "The model's Q limit for new samples has collapsed to {limit:.3g}, which its own samples would fail, "
+                "so it cannot judge any. Refit it: run its analysis again, and name the new version.",
+                limit=collapsed[0].new_limits.q,
+            )
+        )
+
+
+def _usual_scalings(dataset: Dataset) -> list[Scaling]:
+    if dataset.matrix_kind == "correlation":
+        return ["autoscale"]
+    # A spectrum has one unit, and autoscaling would magnify the noise between its peaks.
+    return ["autoscale", "center"] if dataset.axis is None else ["center", "autoscale"]
+
+
+@contextmanager
+def _working_on(dataset: Dataset) -> Iterator[None]:
+    with repeatable(), speaking(dataset.language), concerning(dataset.parts[0].file):
+        yield

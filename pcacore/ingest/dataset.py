@@ -1,0 +1,134 @@
+"""A table as it was read: numbers, names, and the record of how."""
+
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, field
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from pcacore.core.arrays import Floats, Ints
+from pcacore.core.blocks import Matrix
+from pcacore.support.errors import UserError, suggestion
+from pcacore.support.findings import Finding, SetAside
+from pcacore.support.i18n import Language, _, listing, paragraph
+
+
+@dataclass(frozen=True)
+class RowCounts:
+    """The rows of a file, and those of them that are no samples. Its columns, when the samples stand in columns."""
+
+    total: int = 0
+    header: int = 0
+    blank: int = 0
+    set_aside: int = 0
+
+    def __add__(self, other: "RowCounts") -> "RowCounts":
+        return RowCounts(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of the table, and where its samples and variables stand in it."""
+
+    file: str
+    reading: dict[str, Any]
+    sample_lines: Ints
+    variable_lines: Ints
+    hidden_samples: list[int] = field(default_factory=list)  # lines, like the above
+    hidden_variables: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    values: Matrix  # NaN where a cell is missing; the matrix itself when `matrix_kind` is set
+    samples: pl.Series
+    variables: list[str]
+    notes: dict[str, str]  # a variable's unit, or its label in SPSS
+    axis: Floats | None  # the wavelengths, when the samples are spectra
+    groups: dict[str, pl.Series]
+    supplementary: dict[str, Floats]
+    below_limit: Ints  # for each variable, the cells that were below a detection limit
+    id_column: str | None
+    parts: list[Part]
+    rows: RowCounts
+    language: Language
+    set_aside: list[SetAside]
+    findings: list[Finding]
+    limits_ignored: bool = False  # whether a cell such as <0.5 was read as missing
+    matrix_kind: str | None = None
+    matrix_n: int | None = None
+    level_order: dict[str, list[str]] = field(default_factory=dict)  # of the groups for which the file declares one
+    has_hidden_sheets: bool = False
+    rows_per_sample: Ints | None = None  # in the file, when the table is a long one
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether the samples stand in the columns of the file."""
+        return bool(self.parts[0].reading["samples_in"] == "columns")
+
+    @property
+    def withholds_cells(self) -> bool:
+        """Whether the input holds something that is not meant to be seen."""
+        return self.has_hidden_sheets or any(aside.code == "ignored" for aside in self.set_aside)
+
+    def rows_of(self, samples: Ints) -> int:
+        """How many rows of the file these samples take."""
+        return len(samples) if self.rows_per_sample is None else int(self.rows_per_sample[samples].sum())
+
+    def place(self, sample: int, variable: int) -> str:
+        """Where a value stands in the user's file."""
+        ends = np.cumsum([len(part.sample_lines) for part in self.parts])
+        index = int(np.searchsorted(ends, sample, side="right"))
+        part = self.parts[index]
+        line, across = int(part.sample_lines[sample - ends[index]]), int(part.variable_lines[variable])
+        names = {"file": part.file, "sample": self.samples[int(sample)], "variable": self.variables[variable]}
+        if self.rows_per_sample is not None:
+            return _("{file} (sample {sample}, variable {variable})", **names)
+        cell = address(across, line) if part.reading.get("samples_in") == "columns" else address(line, across)
+        return _("{file}, cell {cell} (sample {sample}, variable {variable})", cell=cell, **names)
+
+
+def column_letters(column: int) -> str:
+    rest, last = divmod(column, 26)
+    return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def column_number(letters: str) -> int:
+    return reduce(lambda number, letter: number * 26 + ord(letter) - ord("A") + 1, letters, 0) - 1
+
+
+def address(row: int, column: int) -> str:
+    """A spreadsheet's name for the cell at a row and a column counted from 0."""
+    return f"{column_letters(column)}{row + 1}"
+
+
+def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[int]:
+    """Positions of columns by name. Spacing, full-width letters and a number's spelling do not matter."""
+    exact = {name: index for index, name in enumerate(names)} if wanted else {}
+    if all(name in exact for name in wanted):
+        return [exact[name] for name in wanted]
+    loose = {_spelling(name): index for index, name in reversed(list(enumerate(names)))}
+    if absent := [name for name in wanted if _spelling(name) not in loose]:
+        problem = _("`{setting}` needs {names}, which the table does not have.", setting=setting, names=listing(absent))
+        # If the header is not where it was thought, these names are a sample's cells, and some may be private.
+        shown = "" if setting == "columns.ignore" else _("It has {names}.", names=listing(names))
+        offer = suggestion(absent[0], names[:5000]) or shown
+        raise UserError(paragraph([problem, _("Separate names with ASCII commas.") if "，" in absent[0] else offer]))
+    return [exact.get(name, loose[_spelling(name)]) for name in wanted]
+
+
+def present(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Positions of all the columns that have one of these names, which need not all exist."""
+    spellings = set(map(_spelling, wanted if names else ()))
+    return [index for index, name in enumerate(names if wanted else ()) if _spelling(name) in spellings]
+
+
+def _spelling(name: str) -> str:
+    text = "".join(unicodedata.normalize("NFKC", name).split())
+    with suppress(ValueError):
+        return repr(float(text))
+    return text

@@ -1,0 +1,1 @@
+"""Where the table stands among the cells, and which way it lies."""

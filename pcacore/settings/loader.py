@@ -1,0 +1,141 @@
+"""Settings from and to YAML, with the line on which each stands."""
+
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from pcacore.settings.explain import Place, explain
+from pcacore.settings.schema import MODEL_KEYS, Settings
+from pcacore.support.errors import UserError, concerning
+from pcacore.support.i18n import Language, _, chinese_or_none, speaking
+
+_NULL = "tag:yaml.org,2002:null"
+FREE_TEXT = [("reason",), ("title",), ("exclude",)]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A YAML mapping, and the line on which each of its keys stands."""
+
+    name: str
+    content: dict[str, Any]
+    places: dict[Place, str]
+    language: Language | None = None  # of its errors
+
+    def section(self, key: str) -> "Document":
+        if not isinstance(content := self.content.get(key) or {}, dict):
+            raise UserError(_("{place}: `{key}` must hold settings.", place=self.places[key,], key=key))
+        return Document(self.name, content, {at[1:]: line for at, line in self.places.items() if at[0] == key})
+
+
+def read_document(path: Path) -> Document:
+    """Scalars stay text, so that a name such as 007 or `no` is not lost; the schema makes numbers of them."""
+    places: dict[Place, str] = {}
+
+    def convert(node: Node, at: Place) -> Any:
+        if isinstance(node, SequenceNode):
+            return [convert(item, (*at, index)) for index, item in enumerate(node.value)]
+        if not isinstance(node, MappingNode):
+            if (
+                at[:1] in FREE_TEXT
+                and not getattr(node, "style", None)
+                and re.match(r" +#\d", text[node.end_mark.index :])
+            ):
+                raise UserError(
+                    _(
+                        "line {line}: YAML takes what follows # for a comment. Put the text in quotes.",
+                        line=node.end_mark.line + 1,
+                    )
+                )
+            return None if str(node.tag).endswith(":null") else node.value
+        content = {}
+        for key_node, value in node.value:
+            key, line = str(key_node.value), key_node.start_mark.line + 1
+            if key in content:
+                raise UserError(
+                    _("line {line}: `{key}` is given twice. Join the two, or keep one.", line=line, key=key)
+                )
+            places[(*at, key)] = _("{file}, line {line}", file=path.as_posix(), line=line)
+            content[key] = convert(value, (*at, key))
+        return content
+
+    with concerning(path.as_posix()):
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except OSError as error:
+            raise UserError(_("The file cannot be opened: {cause}.", cause=error.strerror)) from None
+        except UnicodeError as error:
+            raise UserError(_syntax_problem(error)) from None
+    language = _language_of(path, text)
+    with speaking(language), concerning(path.as_posix()):
+        try:
+            root = YAML(typ="safe", pure=True).compose(text)
+            content = convert(root, ()) if root else {}
+        except (YAMLError, RecursionError) as error:
+            raise UserError(_syntax_problem(error)) from None
+        if not isinstance(content, dict):
+            raise UserError(_("Expected settings such as `data: table.csv`, with a space after a plain colon."))
+    return Document(path.as_posix(), content, places, language)
+
+
+def _language_of(path: Path, text: str) -> Language | None:
+    """Found in the bare text, which may not be valid YAML. A folder's name says nothing about the reader."""
+    if stated := re.search(r"^language: *['\"]?(en|zh)", text, re.MULTILINE):
+        return "zh" if stated[1] == "zh" else "en"
+    return chinese_or_none([path.stem, re.sub(r"(?m)^ *(data|model):.*/", "", text)])
+
+
+def read_settings(path: Path, defaults: Document | None = None) -> Settings:
+    own = read_document(path)
+    defaults = defaults or Document("", {}, {})
+    shared = dict(defaults.content)
+    if own.content.get("model"):
+        shared = {key: value for key, value in shared.items() if key not in MODEL_KEYS}
+        shared = merged(shared, {"columns": {"variables": None}})
+    return validate(Document(own.name, merged(shared, own.content), defaults.places | own.places, own.language))
+
+
+def validate(document: Document) -> Settings:
+    with speaking("zh" if document.content.get("language") == "zh" else document.language):
+        try:
+            return Settings.model_validate(document.content)
+        except ValidationError as error:
+            raise UserError(explain(error.errors(), document.places, document.name)) from None
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping) and key != "variables"
+        result[key] = merged(base[key], value) if both else value
+    return result
+
+
+def to_yaml(content: Mapping[str, Any]) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width, yaml.default_flow_style = 100, None
+    yaml.representer.add_representer(type(None), lambda dumper, _none: dumper.represent_scalar(_NULL, "null"))
+    mapping = CommentedMap(content)
+    mapping.fa.set_block_style()
+    yaml.dump(mapping, text)
+    return text.getvalue()
+
+
+def _syntax_problem(error: Exception) -> str:
+    if mark := getattr(error, "context_mark", None) or getattr(error, "problem_mark", None):
+        return _(
+            "line {line}: this is not valid YAML ({cause}). Check the indentation, write colons and commas as ASCII "
+            "with a space after them, and put text that holds a colon or a backslash in single quotes.",
+            line=mark.line + 1,
+            cause=getattr(error, "problem", ""),
+        )
+    return _("This is not YAML text. Save it as UTF-8.")

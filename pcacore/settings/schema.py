@@ -1,0 +1,259 @@
+"""The settings of one analysis. The descriptions become the JSON Schema that editors show."""
+
+import codecs
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
+
+from pcacore.support.i18n import Language, _, paragraph
+
+T = TypeVar("T")
+
+Scaling = Literal["center", "autoscale", "pareto"]
+Export = Literal["xlsx", "docx", "pdf", "figures", "all_tables"]
+SimpleTransform = Literal["snv", "msc", "log10", "sum_normalize", "median_normalize", "clr"]
+
+CELL_RANGE = re.compile(r"\$?([A-Z]{1,4})\$?([1-9]\d*):\$?([A-Z]{1,4})\$?([1-9]\d*)", re.IGNORECASE)
+# These shape the model, so a monitoring analysis takes them from the published one.
+MODEL_KEYS = ("missing", "transform", "scaling", "components", "outliers", "limits", "rotation", "ranking", "seed")
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int | float) or (isinstance(value, dict) and "savgol" in value) else value
+
+
+class _OrOne:
+    """Tells editors that a single item may stand for a list."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        listed = handler(schema)
+        return {"anyOf": [listed, listed["items"]]}
+
+
+Name = Annotated[str, WithJsonSchema({"type": ["string", "number"]})]
+Several = Annotated[list[T], BeforeValidator(_as_list), _OrOne()]
+Distinct = Annotated[Several[T], AfterValidator(lambda items: list(dict.fromkeys(items)))]
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, serialize_by_alias=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_absent(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+
+
+class Long(Group):
+    """A row for each sample and variable. The other columns identify the sample."""
+
+    variable: Name = Field(description="The column that names the variable.")
+    value: Name = Field(description="The column that holds its value.")
+
+
+class Read(Group):
+    """How to read the file. Whatever is absent is worked out from the file."""
+
+    sheet: Name | None = Field(None, description="The sheet, or the matrix's name in a .mat file.")
+    header_row: int | None = Field(None, ge=0, description="The row of names, counted from 1; 0 for none.")
+    range: str | None = Field(None, description="The table's cells, such as B3:J40.")
+    encoding: str | None = Field(None, description="Such as utf-8, gb18030 or cp1252.")
+    separator: str | None = Field(None, description='One character, "tab", or " " for runs of spaces.')
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    samples_in: Literal["rows", "columns"] | None = Field(None, description="Where each sample stands.")
+    long: Long | None = Field(None, description="The table has a row for each sample and variable.")
+    spectrum: bool | None = Field(None, description="Whether numeric names are a continuous axis.")
+    missing: Several[Name] = Field([], description="Further spellings of a missing value.")
+    keep_values: Several[float] = Field([], description="Values that only look like a code for missing.")
+    keep_rows: Several[Name] = Field([], description="Samples that only look like a total or a mean.")
+    below_limit: Literal["missing", "half", "zero"] = Field("missing", description='What "<0.01" becomes.')
+    matrix: Literal["correlation", "covariance"] | None = Field(None, description="The file is this matrix.")
+    n: int | None = Field(None, ge=3, description="The number of samples behind the matrix.")
+
+    @field_validator("range")
+    @classmethod
+    def _cells(cls, value: str) -> str:
+        if not CELL_RANGE.fullmatch(value):
+            raise ValueError(_("Write two corners, such as B3:J40."))
+        return value
+
+    @field_validator("encoding")
+    @classmethod
+    def _codec(cls, value: str) -> str:
+        try:
+            "a".encode(value)
+        except LookupError:
+            raise ValueError(_("Name an encoding such as utf-8, utf-16, gb18030 or cp1252.")) from None
+        return codecs.lookup(value).name
+
+    @field_validator("separator")
+    @classmethod
+    def _character(cls, value: str) -> str:
+        value = {"tab": "\t", r"\t": "\t", "space": " "}.get(value, value)
+        if len(value) != 1 or value in '"\r\n':
+            raise ValueError(_("Give one character, or tab, or space."))
+        return value
+
+    @model_validator(mode="after")
+    def _matrix_with_n(self) -> Self:
+        if (self.matrix is None) != (self.n is None):
+            raise ValueError(_("`matrix` and `n`, the number of samples behind it, go together."))
+        if self.long and (self.matrix or self.samples_in == "columns"):
+            raise ValueError(_("A `long` table is no matrix, and has no samples in columns. Keep one of the settings."))
+        return self
+
+
+class Span(Group):
+    """All the columns between two, inclusive."""
+
+    first: Name = Field(alias="from")
+    last: Name = Field(alias="to")
+
+
+class Columns(Group):
+    """What each column is for. Whatever is absent is worked out from the file."""
+
+    id: Name | None = Field(None, description="The column of sample names.")
+    variables: Distinct[Name] | Span | None = Field(None, description="Exactly these are analysed.")
+    ignore: Distinct[Name] = Field([], description="Left out.")
+    groups: Distinct[Name] | None = Field(None, description="Colour the plots; not analysed.")
+    supplementary: Distinct[Name] = Field([], description="Correlated with the components; not analysed.")
+
+
+class SavgolWindow(Group):
+    window: int = Field(11, ge=3)
+    order: int = Field(2, ge=0, le=10)
+    derivative: int = Field(0, ge=0)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.window % 2 == 0 or not self.derivative <= self.order < self.window:
+            raise ValueError(_("The window must be odd and above the order, and the derivative at most the order."))
+        return self
+
+
+class Savgol(Group):
+    """Savitzky-Golay smoothing or derivative."""
+
+    savgol: SavgolWindow
+
+
+class LimitSettings(Group):
+    """The limits for T² and Q."""
+
+    alpha: float = Field(0.05, ge=0.001, lt=0.5, description="The share of good samples beyond each limit.")
+    q: Literal["auto", "box", "jackson_mudholkar"] = Field("auto", description="auto: from held-out samples.")
+    t2: Literal["auto", "f"] = Field("auto", description="auto: from held-out samples.")
+
+
+class RankingSettings(Group):
+    """A composite score. Write {} when higher is better for every variable."""
+
+    lower_is_better: Distinct[Name] = []
+
+
+class Settings(Group):
+    """One analysis."""
+
+    data: str = Field(min_length=1, description="The table's file. A glob means parts of one table.")
+    title: Name | None = None
+    language: Language | None = Field(None, description="Default: zh when the column names are Chinese.")
+    author: str | None = None
+    reason: str | None = Field(None, description="Why this version exists.")
+    credit: str | None = Field(None, description="Where the data come from; shown in the report.")
+    read: Read = Read()
+    columns: Columns = Columns()
+    exclude: dict[str, str] = Field({}, description="Samples to leave out, each with its reason.")
+    missing: Literal["auto", "drop_samples", "drop_variables", "impute", "half_minimum", "error"] = "auto"
+    transform: Several[SimpleTransform | Savgol] = Field([], description="Applied to each sample, in order.")
+    scaling: Distinct[Scaling] | None = Field(None, min_length=1, description="The first leads the report.")
+    components: int | str | None = Field(None, description="auto, a count, a share such as 85%, kaiser or cv.")
+    outliers: Literal["keep", "exclude"] = Field("keep", description="exclude: refit without what the screen finds.")
+    limits: LimitSettings = LimitSettings()
+    rotation: Literal["none", "varimax"] = "none"
+    ranking: RankingSettings | None = None
+    seed: int = Field(0, ge=0)
+    model: str | None = Field(None, description="Judge the samples by this published version, and fit nothing.")
+    export: Distinct[Export] = Field([], description="Extras to publish.")
+    archive_input: Literal["auto"] | bool = Field(
+        "auto", description="Keep the input in each version. auto: without its ignored columns and hidden sheets."
+    )
+
+    @field_validator("ranking", "export", "transform", mode="before")
+    @classmethod
+    def _none_is_default(cls, value: object, context: Any) -> object:
+        return cls.model_fields[context.field_name].default if value in ("none", ["none"]) else value
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _with_reasons(cls, value: object) -> object:
+        if not isinstance(value, dict) or not all(str(reason or "").strip() for reason in value.values()):
+            raise ValueError(
+                _(
+                    "Give each sample a reason after an ASCII colon and a space, in quotes if it holds a "
+                    "comma: {example}.",
+                    example='{S17: "Leaked, run again"}',
+                )
+            )
+        return value
+
+    @field_validator("components", mode="before")
+    @classmethod
+    def _rule(cls, value: object) -> int | str:
+        text = str(value).replace(" ", "").replace("％", "%")
+        if text.isdecimal() and int(text) > 0:
+            return int(text)
+        if text in ("auto", "kaiser", "cv") or (re.fullmatch(r"\d+(\.\d+)?%", text) and 0 < float(text[:-1]) <= 100):
+            return text
+        advice = _("Write auto, kaiser, cv, a count such as 3, or a share such as 85%.")
+        share = _("Did you mean “{name}”?", name=f"{100 * float(text):g}%") if re.fullmatch(r"0?\.\d+", text) else ""
+        raise ValueError(paragraph([advice, share]))
+
+    @model_validator(mode="after")
+    def _model_is_fixed(self) -> Self:
+        given = [key for key in MODEL_KEYS if key in self.model_fields_set]
+        given += ["columns.variables"] * bool(self.columns.variables) + ["read.matrix"] * bool(self.read.matrix)
+        if self.model and given:
+            raise ValueError(_("`{key}` would change the model, which `model` fixes. Remove it.", key=given[0]))
+        return self
+
+    @property
+    def rule(self) -> int | str:
+        """How the components are counted. Rotations and rankings get compared with SPSS, which uses Kaiser's rule."""
+        return self.components or ("kaiser" if self.rotation != "none" or self.ranking else "auto")
+
+    def as_written(self) -> dict[str, Any]:
+        """Every setting that applies, as an analysis file would hold it."""
+        return self.model_dump(mode="json", exclude=set(MODEL_KEYS) if self.model else None)
+
+
+def quoted(value: object) -> str:
+    """A value as it may be pasted into an analysis file."""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def as_setting(group: str, values: Mapping[str, Any]) -> str:
+    """A line to paste into an analysis file. Keywords and cell ranges go without quotes."""
+    bare = ("encoding", "matrix", "range", "samples_in")
+
+    def written(key: str, value: Any) -> str:
+        if isinstance(value, Mapping):
+            return as_setting(key, value)
+        return f"{key}: {value if key in bare else quoted(value)}"
+
+    return f"{group}: {{{', '.join(written(key, value) for key, value in values.items())}}}"

@@ -1,0 +1,1 @@
+"""Published versions: how they are stored, opened and compared."""

@@ -1,0 +1,132 @@
+"""An extract of what was read, which a version keeps in place of a file that holds more than its readers may see."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+
+from pcacore.core.arrays import Floats
+from pcacore.core.blocks import MatrixWriter
+from pcacore.export import csv
+from pcacore.export.documents import json_bytes
+from pcacore.ingest.dataset import Dataset, Part, RowCounts
+from pcacore.ingest.formats import text
+from pcacore.ingest.grid import Grid
+from pcacore.settings.schema import Read
+from pcacore.support import files
+from pcacore.support.errors import UserError
+from pcacore.support.findings import Finding, SetAside
+from pcacore.support.i18n import Language, _
+
+TABLE, RECORD = "input/extract.csv", "input/extract.json"
+
+
+class PartRecord(BaseModel):
+    file: str
+    reading: dict[str, Any]
+    samples: int
+    variable_lines: list[int]
+
+
+class Record(BaseModel):
+    """All that the reading found besides the samples' own cells."""
+
+    variables: list[str]
+    groups: list[str]
+    supplementary: list[str]
+    notes: dict[str, str]
+    level_order: dict[str, list[str]]
+    axis: list[float] | None
+    below_limit: list[int]
+    limits_ignored: bool
+    id_column: str | None
+    parts: list[PartRecord]
+    rows: RowCounts
+    rows_per_sample: list[int] | None
+    language: Language
+    set_aside: list[SetAside]
+    findings: list[Finding]
+    matrix_kind: str | None
+    matrix_n: int | None
+
+
+def write_extract(dataset: Dataset, version: Path) -> dict[str, str]:
+    """Returns each file's SHA-256, by its path within the version."""
+    parts = [
+        PartRecord(
+            file=part.file,
+            reading=part.reading,
+            samples=len(part.sample_lines),
+            variable_lines=part.variable_lines.tolist(),
+        )
+        for part in dataset.parts
+    ]
+    record = {name: getattr(dataset, name) for name in Record.model_fields}
+    record |= {"parts": parts, "groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
+    return {
+        TABLE: files.write_hashed(version / TABLE, _table(dataset)),
+        RECORD: files.write_hashed(version / RECORD, [json_bytes(record)]),
+    }
+
+
+def _table(dataset: Dataset) -> Iterator[bytes]:
+    """Each sample's name, groups, line in its file, supplementary values and variables."""
+    lines = np.concatenate([part.sample_lines for part in dataset.parts]) + 1
+
+    def rows(block: Floats, span: slice) -> bytes:
+        labels = [_quoted(cells[span]) for cells in (dataset.samples, *dataset.groups.values())]
+        numbers = np.column_stack([*(values[span] for values in dataset.supplementary.values()), block])
+        # As one long column, because polars pays for each column of a wide table.
+        cells = pl.Series(numbers.ravel(), nan_to_null=True).cast(pl.String).fill_null("")
+        columns = [*labels, pl.Series(lines[span]), cells.reshape(numbers.shape).arr.join(",")]
+        return str(pl.select((pl.concat_str(columns, separator=",") + "\n").str.join("")).item()).encode()
+
+    header = ["sample", *dataset.groups, "line", *dataset.supplementary, *dataset.variables]
+    yield (",".join(_quoted(pl.Series(header))) + "\n").encode("utf-8-sig")
+    yield from dataset.values.map(rows)
+
+
+def _quoted(cells: pl.Series) -> pl.Series:
+    return '"' + csv.defused(cells).str.replace_all('"', '""', literal=True) + '"'
+
+
+def read_extract(version: Path, folder: Path | None) -> Dataset:
+    try:
+        if any((version / name).is_symlink() for name in ("input", TABLE, RECORD)):
+            raise ValueError("a link")
+        return _read(version, folder)
+    except (OSError, ValueError, IndexError):
+        raise UserError(_("{file} is missing or damaged.", file=TABLE)) from None
+
+
+def _read(version: Path, folder: Path | None) -> Dataset:
+    record = Record.model_validate_json((version / RECORD).read_bytes())
+    (sheet,) = text.read(version / TABLE, Read(encoding="utf-8", separator=","))
+    first, beside = 1 + len(record.groups), 1 + len(record.supplementary)
+    numeric = np.arange(first, first + beside + len(record.variables))
+    writer, labels, extras = MatrixWriter(folder, "values", len(record.variables)), [], []
+    for cells in chain([sheet.cells], (piece.quick_cells(numeric, ".") for piece in sheet.rest)):
+        grid = Grid.of(cells, ".", []).crop(slice(1 if cells is sheet.cells else 0, None))
+        labels.append([csv.restored(grid.column(index)) for index in range(first)])
+        extras.append(grid.numbers[:, numeric[:beside]])
+        writer.append(grid.numbers[:, numeric[beside:]])
+    samples, *groups = map(pl.concat, zip(*labels, strict=True))
+    lines, *supplementary = np.concatenate(extras).T
+    own_lines = np.split(lines.astype(int) - 1, np.cumsum([part.samples for part in record.parts[:-1]], dtype=int))
+    arrays = {name: getattr(record, name) for name in ("axis", "below_limit", "rows_per_sample")}
+    content: dict[str, Any] = dict(record) | {
+        name: None if values is None else np.array(values) for name, values in arrays.items()
+    }
+    content |= {
+        "groups": dict(zip(record.groups, groups, strict=True)),
+        "supplementary": dict(zip(record.supplementary, supplementary, strict=True)),
+        "parts": [
+            Part(part.file, part.reading, own, np.array(part.variable_lines))
+            for part, own in zip(record.parts, own_lines, strict=True)
+        ],
+    }
+    return Dataset(values=writer.finish(), samples=samples, **content)

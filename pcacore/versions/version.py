@@ -1,0 +1,116 @@
+"""A version's folder, opened for reading. Nothing in it is run, and no path in it leads outside."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pcacore.core.model import Model
+from pcacore.eigen.steps import Steps
+from pcacore.export.documents import read_model
+from pcacore.ingest.dataset import Dataset
+from pcacore.settings.loader import read_settings
+from pcacore.settings.schema import Settings
+from pcacore.support import files
+from pcacore.support.errors import UserError, VerificationError
+from pcacore.support.i18n import _, listing, paragraph
+from pcacore.versions import checksums, store
+from pcacore.versions.extract import read_extract
+from pcacore.versions.manifest import Manifest, Reference, read_manifest
+
+MODEL_FOLDER = "model"
+
+
+@dataclass(frozen=True)
+class Version:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def verified(cls, path: Path) -> Self:
+        folder = store.resolve(path)
+        require_intact(folder, _("Restore it from a backup."))
+        return cls(folder, read_manifest(folder))
+
+    @property
+    def reference(self) -> Reference:
+        digest = checksums.version_digest(self.folder)
+        return Reference(analysis=self.manifest.analysis, version=self.manifest.version, digest=digest)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.folder / "config.yaml")
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        content: dict[str, Any] = json.loads((self.folder / "results.json").read_bytes())
+        return content
+
+    @property
+    def model_settings(self) -> Settings:
+        """The settings under which its models were fitted."""
+        return read_settings(self.folder / MODEL_FOLDER / "config.yaml") if self.settings.model else self.settings
+
+    @cached_property
+    def models(self) -> list[Model]:
+        return read_models(self.folder / MODEL_FOLDER if self.settings.model else self.folder)
+
+    @property
+    def steps(self) -> Steps:
+        return Steps(self.settings, self.models if self.settings.model else ())
+
+    def sources(self, offered: Sequence[Path] = ()) -> dict[str, Path] | None:
+        """The inputs, each known by its digest among the folder's files or those offered; None if one is absent."""
+        sums = checksums.read(self.folder) or {}
+        at_hand = {sums.get(name): self.folder / name for name in files.listed(self.folder)}
+        at_hand |= {files.digest(path): path for path in offered}
+        if any(given.sha256 not in at_hand for given in self.manifest.inputs):
+            return None
+        return {given.name: at_hand[given.sha256] for given in self.manifest.inputs}
+
+    def dataset(self, folder: Path, offered: Sequence[Path] = ()) -> Dataset | None:
+        """Read again from the inputs or else taken from the extract; None if there are neither."""
+        if sources := self.sources(offered):
+            return self.steps.ingest(sources, folder)
+        return read_extract(self.folder, folder) if self.manifest.is_extract else None
+
+
+def require_intact(folder: Path, remedy: str) -> None:
+    if found := checksums.problems(folder):
+        problem = _("{folder} is damaged.", folder=folder.as_posix())
+        raise VerificationError(paragraph([problem, *found[:5], remedy]))
+
+
+def read_models(folder: Path) -> list[Model]:
+    """The models of a fitted version, or of the copy that a monitoring version keeps; the leading one first."""
+    scalings = read_settings(folder / "config.yaml").scaling or []
+    try:
+        return [read_model((folder / scaling / "model.json").read_bytes()) for scaling in scalings]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise VerificationError(
+            _("{file} is missing or damaged.", file=listing([f"{s}/model.json" for s in scalings]))
+        ) from None
+
+
+def copy_model(path: Path, target: Path) -> Reference:
+    """Verifies a published model and keeps what ties the copy to it: its checksums, manifest, settings and models."""
+    version = Version.verified(path)
+    if version.settings.model:
+        raise UserError(
+            _(
+                "{folder} only judges samples. Name the version that was fitted: {model}.",
+                folder=path,
+                model=version.settings.model,
+            )
+        )
+    for name in (
+        checksums.NAME,
+        "manifest.json",
+        "config.yaml",
+        *(f"{s}/model.json" for s in version.settings.scaling or ()),
+    ):
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (target / name).write_bytes((version.folder / name).read_bytes())
+    return version.reference
