@@ -31,7 +31,7 @@ def alarm_rates(tables: list[Floats], fitted: int, seed: int = 0) -> Floats:
         model = results.lead.model
         seen = model.project(others[:, results.prepared.selection.columns])
         beyond = [seen.t2 > (model.new_limits.t2 or np.inf), seen.q > (model.new_limits.q or np.inf)]
-        rates.append(100 * np.mean([*beyond, model.judge_new(seen.t2, seen.q) == OUTLIER], axis=1))
+        rates.append(100 * np.mean([*beyond, model.classify_new(seen.t2, seen.q) == OUTLIER], axis=1))
     return np.array(rates)
 
 

@@ -8,7 +8,7 @@ import click
 
 from pcacore import __version__
 from pcacore.support.errors import UserError, VerificationError
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
 from pcacore.support.terminal import say
 
 FOLDER = click.Path(path_type=Path)
@@ -113,7 +113,7 @@ def diff(old: Path, new: Path) -> None:
     from pcacore.versions.version import Version
 
     before, after = Version.verified(old), Version.verified(new)
-    with speaking(after.manifest.language):
+    with in_language(after.manifest.language):
         reason = [_("Reason: {reason}", reason=after.manifest.reason)] * bool(after.manifest.reason)
         heading = f"{before.folder.as_posix()} → {after.folder.as_posix()}"
         say("\n  ".join([heading, *reason, *narrative.sentences(compare(before, after))]))

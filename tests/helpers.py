@@ -65,9 +65,9 @@ def fit(data, **settings):
     return Steps(Settings(data="table", **settings)).run(sources_of(data))
 
 
-def judge(fitted, data, **settings):
+def monitor(fitted, data, **settings):
     models = [one.model for one in fitted.outcome.fits]
-    return Steps.judging(Settings(data="new", model="fitted", **settings), models, fitted.settings).run(
+    return Steps.monitoring(Settings(data="new", model="fitted", **settings), models, fitted.settings).run(
         sources_of(data)
     )
 

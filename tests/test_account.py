@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import factor_table, fit, found, judge, read
+from helpers import factor_table, fit, found, monitor, read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -153,7 +153,7 @@ def test_a_row_that_is_run_together_is_an_error(tmp_path, row, spoil):
 
 def test_a_new_sample_called_total_is_judged():
     new = pd.concat([TABLE[:3], (TABLE[:1] * [1, 9, 1, 9, 1]).set_axis(["Total"])])
-    assert judge(fit(TABLE), new).lead.samples.status[3] == 2
+    assert monitor(fit(TABLE), new).lead.samples.status[3] == 2
 
 
 def test_footers_and_a_second_row_of_units(tmp_path):

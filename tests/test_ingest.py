@@ -18,9 +18,9 @@ from numpy.testing import assert_allclose
 
 from pcacore import UserError
 from pcacore.ingest.body import Body
-from pcacore.ingest.cells import Block
 from pcacore.ingest.formats import text as text_format
 from pcacore.ingest.formats.bulk import Bulk
+from pcacore.report.blocks import Block
 from pcacore.support.errors import VerificationError
 
 WINE = pd.read_csv(DATA / "wine.csv", index_col=0)

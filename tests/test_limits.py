@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, factor_table, fit, found, judge, reseal, shared, writable_copy
+from helpers import ROOT, factor_table, fit, found, monitor, reseal, shared, writable_copy
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -102,9 +102,9 @@ def test_serial_correlation_is_found_and_allowed_for():
         process = slow_process(1400, seed)
         model = fit(process[:1000], scaling="autoscale", components=2)
         assert 15 < found(model, "autocorrelated").values["time"] < 200
-        new = judge(model, process[1000:])
+        new = monitor(model, process[1000:])
         alarms = found(new, "alarms").values
         false_findings += bool(found(new, "drift")) or alarms["count"] > alarms["in_runs"]
     assert false_findings <= 2 and "serially correlated" in describe(found(new, "alarms"))
     shifted = process[1000:] + 4 * model.lead.model.loadings[:, 0] * model.lead.model.scale
-    assert found(judge(model, shifted), "drift")
+    assert found(monitor(model, shifted), "drift")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import aligned, factor_table, fit, found, judge, load_csv, load_json, reference, shared, writable_copy
+from helpers import aligned, factor_table, fit, found, load_csv, load_json, monitor, reference, shared, writable_copy
 from numpy.testing import assert_allclose
 
 import pcacore
@@ -39,7 +39,7 @@ def test_the_fitted_samples_get_their_own_scores(project, transform):
 def test_gasoline_matches_mdatools():
     theirs = reference("gasoline")[1]["mdatools"]["train_new"]
     fitted = fit(shared("reference/gasoline/train.csv"), components=4, scaling=["center", "autoscale", "pareto"])
-    for ours in judge(fitted, shared("reference/gasoline/new.csv")).outcome.fits:
+    for ours in monitor(fitted, shared("reference/gasoline/new.csv")).outcome.fits:
         new = theirs[ours.model.scaling]["new"]
         assert_allclose(aligned(ours.samples.scores.read(), new["scores"]), new["scores"], atol=1e-8)
         assert_allclose([ours.samples.t2, ours.samples.q], [new["T2"], new["Q"]], rtol=1e-8)
@@ -49,7 +49,7 @@ def tennessee_eastman(q, t2):
     fitted = fit(
         shared("reference/tep/train.csv"), scaling="autoscale", components=11, limits={"alpha": 0.01, "q": q, "t2": t2}
     )
-    runs = [judge(fitted, shared(f"reference/tep/{name}.csv")) for name in ("test_normal", "fault01", "fault04")]
+    runs = [monitor(fitted, shared(f"reference/tep/{name}.csv")) for name in ("test_normal", "fault01", "fault04")]
     limits = fitted.lead.model.new_limits
     alarms = [np.array([run.lead.samples.t2 > limits.t2, run.lead.samples.q > limits.q]) for run in runs]
     return alarms[0].sum(axis=1).tolist(), [(~alarm[:, 160:]).sum(axis=1).tolist() for alarm in alarms[1:]], runs[2]
@@ -73,7 +73,7 @@ def test_a_narrow_band_is_flagged_and_located(width):
     for fold in range(6):
         fitted = fit(spectra.drop(spectra.index[fold::6]))
         for row in range(fold, 60, 6):
-            answer = " ".join(summarise(judge(fitted, spectra[row : row + 1] + band)).answer)
+            answer = " ".join(summarise(monitor(fitted, spectra[row : row + 1] + band)).answer)
             bands = re.findall(r"(\d{4})–(\d{4})", answer)
             located += spectra.index[row] in answer and any(1270 < int(a) <= 1300 <= int(b) < 1330 for a, b in bands)
     assert located >= 48
@@ -82,19 +82,19 @@ def test_a_narrow_band_is_flagged_and_located(width):
 def test_a_status_never_depends_on_the_other_rows(model):
     faulty = NEW.copy()
     faulty.iloc[3, 2] += 8 * GOOD.iloc[:, 2].std()
-    together = judge(model, faulty).lead.samples.status
+    together = monitor(model, faulty).lead.samples.status
     assert together[3] == 2
-    assert [judge(model, faulty[row : row + 1]).lead.samples.status[0] for row in range(12)] == together[:12].tolist()
+    assert [monitor(model, faulty[row : row + 1]).lead.samples.status[0] for row in range(12)] == together[:12].tolist()
 
 
 def test_a_single_sample_in_a_file(model, tmp_path):
     NEW[:1].to_csv(tmp_path / "one.csv")
-    assert judge(model, tmp_path / "one.csv").sample_names.to_list() == ["S80"]
+    assert monitor(model, tmp_path / "one.csv").sample_names.to_list() == ["S80"]
 
 
 def test_a_missing_variable_is_named(model):
     with pytest.raises(UserError, match="m3_, which the table does not have"):
-        judge(model, NEW.drop(columns="m3_"))
+        monitor(model, NEW.drop(columns="m3_"))
 
 
 def test_a_sample_with_gaps_is_projected_and_marked(project, model):
@@ -102,21 +102,21 @@ def test_a_sample_with_gaps_is_projected_and_marked(project, model):
     gappy.iloc[2, 1] = -999
     project.publish("fit", GOOD, read={"missing": ["-999"]})
     version = project.publish("new", gappy, model="reports/fit/v001")
-    scores, whole = load_csv(version / "autoscale/scores.csv"), judge(model, NEW).lead.samples.scores.read()
+    scores, whole = load_csv(version / "autoscale/scores.csv"), monitor(model, NEW).lead.samples.scores.read()
     assert scores.missing_cells.tolist() == [0, 0, 1] + [0] * 37
     assert_allclose(scores.iloc[2, :2].astype(float), whole[2, :2], atol=0.5)
     assert "judged on the cells it has, which can hide a fault: S82" in (version / "report.html").read_text()
     gappy.iloc[2, :6] = np.nan
     with pytest.raises(UserError, match="More than half.*S82"):
-        judge(model, gappy)
+        monitor(model, gappy)
 
 
 def test_a_wrong_unit_and_a_drift(model):
-    assert not summarise(judge(model, NEW)).warnings
-    assert "m4_ averages" in describe(found(judge(model, NEW.assign(m4_=NEW.m4_ * 1000)), "unit_suspect"))
+    assert not summarise(monitor(model, NEW)).warnings
+    assert "m4_ averages" in describe(found(monitor(model, NEW.assign(m4_=NEW.m4_ * 1000)), "unit_suspect"))
     step = model.lead.model.loadings[:, 0] * model.lead.model.scale
     shifted = NEW + np.outer(np.arange(40) >= 25, 2 * step)
-    drift = found(judge(model, shifted), "drift").values
+    drift = found(monitor(model, shifted), "drift").values
     assert (drift["component"], round(drift["size"])) == (1, 2) and drift["count"] >= 12
 
 
@@ -165,16 +165,16 @@ def test_a_non_detect_means_what_it_meant_in_the_fit(project):
 
 def test_a_model_without_limits_passes_nothing_in_silence():
     with pytest.raises(UserError, match="no limits"):
-        judge(fit(GOOD[:3], components=2), NEW)
+        monitor(fit(GOOD[:3], components=2), NEW)
     exact = GOOD.iloc[:, :2].assign(c=lambda table: table.m0_ + table.m1_)
     broken = exact[:4].assign(c=exact.c[:4] + np.array([0, 0, 5, 0]))
-    assert found(judge(fit(exact, components=2), broken), "unjudged_residuals").values["names"] == ["S2"]
+    assert found(monitor(fit(exact, components=2), broken), "unjudged_residuals").values["names"] == ["S2"]
 
 
 def test_the_expected_value_leaves_the_wrong_cell_out(model):
     faulty = NEW[:1].copy()
     faulty.iloc[0, 2] *= 10
-    (cause,) = judge(model, faulty).lead.samples.explanations[0].causes
+    (cause,) = monitor(model, faulty).lead.samples.explanations[0].causes
     assert cause.band.peak == 2 and abs(cause.expected - NEW.iloc[0, 2]) < GOOD.iloc[:, 2].std()
 
 
@@ -191,7 +191,7 @@ def test_a_stated_unit_must_be_the_models(tmp_path):
     for name, table, unit in (("good", GOOD, "mg/L"), ("new", NEW, "µg/L")):
         header, _, body = table.to_csv().partition("\n")
         (tmp_path / name).write_text(f"{header}\n,{unit}{',mg/L' * 7}\n{body}")
-    changed = found(judge(fit(tmp_path / "good"), tmp_path / "new"), "unit_changed")
+    changed = found(monitor(fit(tmp_path / "good"), tmp_path / "new"), "unit_changed")
     assert changed.values == {"name": "m0_", "now": "µg/L", "usual": "mg/L"}
 
 
@@ -205,32 +205,32 @@ def test_a_large_models_q_limit_suits_new_samples(shape):
 def test_the_verdict_says_where_a_lasting_fault_begins():
     model, faulty = fit(GOOD, scaling="autoscale"), NEW.copy()
     faulty.iloc[25:, 2] += 8 * GOOD.iloc[:, 2].std()
-    judged = judge(model, faulty)
+    judged = monitor(model, faulty)
     first = np.flatnonzero(judged.lead.samples.status == 0).max() + 1  # a chance alarm may come just before
     assert 23 <= first <= 25 and f"From {NEW.index[first]} on, 100% are out of limits" in summarise(judged).answer[0]
-    assert "From" not in summarise(judge(model, faulty.sample(frac=1, random_state=0))).answer[0]
+    assert "From" not in summarise(monitor(model, faulty.sample(frac=1, random_state=0))).answer[0]
 
 
 def test_the_models_variables_choose_the_sheet(tmp_path):
     with pd.ExcelWriter(path := tmp_path / "new.xlsx") as book:
         factor_table(9, 3).add_prefix("standard_").to_excel(book, sheet_name="Calibration")
         NEW.to_excel(book, sheet_name="Data")
-    assert judge(fit(GOOD), path).dataset.parts[0].reading["sheet"] == "Data"
+    assert monitor(fit(GOOD), path).dataset.parts[0].reading["sheet"] == "Data"
 
 
 def test_what_was_never_detected_is_remembered():
     model = fit(GOOD.assign(Hg="n.d."))
-    judged = judge(model, NEW[:3].assign(Hg=["n.d.", "0.4", "<0.1"]))
+    judged = monitor(model, NEW[:3].assign(Hg=["n.d.", "0.4", "<0.1"]))
     assert list(judged.lead.samples.status == 2) == [False, True, False]
     assert "Hg is 0.4, where the model's samples had none" in " ".join(summarise(judged).answer)
-    assert found(judge(model, NEW), "constants_unchecked").values["names"] == ["Hg"]
+    assert found(monitor(model, NEW), "constants_unchecked").values["names"] == ["Hg"]
 
 
 def test_a_gap_in_a_new_sample_is_filled_within_its_sign():
     amounts = pd.DataFrame(
         np.linspace(0.1, 9, 40)[:, None] + [0, 5, 7] + factor_table(40, 3).to_numpy() % 0.3, columns=list("abc")
     )
-    judged = judge(
+    judged = monitor(
         fit(amounts, components=1), pd.DataFrame([[np.nan, 1.0, 3.0], [np.nan, 10, 12]], columns=list("abc"))
     )
     assert judged.filled_values == pytest.approx([0, 5], abs=0.2)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import factor_table, fit, found, judge, printed_settings, read
+from helpers import factor_table, fit, found, monitor, printed_settings, read
 
 from pcacore import UserError
 from pcacore.ingest.formats import text as text_format
@@ -47,8 +47,8 @@ def test_values_that_only_resemble_a_code_pass():
 def test_new_samples_are_asked_about_a_code_unless_the_model_knows_it():
     new = with_cells(TABLE, -999, -999)
     with pytest.raises(UserError, match="-999 occurs 2 times"):
-        judge(fit(TABLE), new)
-    assert judge(fit(TABLE, read={"keep_values": -999}), new).lead.samples.status[3] == 2
+        monitor(fit(TABLE), new)
+    assert monitor(fit(TABLE, read={"keep_values": -999}), new).lead.samples.status[3] == 2
 
 
 @pytest.mark.parametrize(("late", "meant"), [("1.131", 1131), ("1,131", 1.131), ("1,5", 1.5)])

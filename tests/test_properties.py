@@ -10,12 +10,13 @@ from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 
 from pcacore.core import blocks, solvers
-from pcacore.core.blocks import Matrix, MatrixWriter
+from pcacore.core.blocks import Matrix
 from pcacore.core.centred import CentredTable
 from pcacore.core.count import parallel_analysis
 from pcacore.core.diagnostics import checks
 from pcacore.core.moments import scale_for
 from pcacore.support.errors import VerificationError
+from pcacore.support.matrix_file import MatrixWriter
 
 tables = st.builds(factor_table, st.integers(4, 30), st.integers(2, 12), st.integers(0, 10**6))
 scalings = st.sampled_from(["center", "autoscale", "pareto"])
@@ -171,7 +172,7 @@ def test_wishart_thresholds_are_within_a_percent_of_permutation(shape):
 def test_a_wrong_decomposition_fails_the_checks(monkeypatch, spoil):
     def solve(*arguments):
         right = solvers.solve(*arguments)
-        return solvers.Spectrum(*spoil(right.eigenvalues, right.vectors), right.solver)
+        return solvers.Eigendecomposition(*spoil(right.eigenvalues, right.vectors), right.solver)
 
     monkeypatch.setattr("pcacore.eigen.decompose.solve", solve)
     with pytest.raises(VerificationError, match="nothing is published"):
@@ -186,4 +187,4 @@ def test_a_faint_variable_beside_a_huge_one_keeps_its_true_loading():
     table = factor_table(20, 4) * [1e-11, 1e-11, 1e10, 1e10]
     lead = fit(table, scaling="center").lead
     expected = table.corrwith(pd.Series(lead.samples.scores.read()[:, 0], table.index)) ** 2
-    assert_allclose(lead.model.rebuilt_share(1), expected, rtol=1e-9)
+    assert_allclose(lead.model.communalities(1), expected, rtol=1e-9)

@@ -45,7 +45,7 @@ def test_psych_and_varimax(name):
     assert ours.kmo == pytest.approx(psych["kmo"]["overall"], abs=1e-9)
     assert_allclose(ours.kmo_by_variable, psych["kmo"]["per_variable"], atol=1e-9)
     assert {"chi2": ours.chi2, "df": ours.df, "p": ours.p} == pytest.approx(psych["bartlett"], rel=1e-7, abs=0)
-    assert_allclose(model.rebuilt_share(k), psych["communalities"], atol=1e-9)
+    assert_allclose(model.communalities(k), psych["communalities"], atol=1e-9)
     order = np.argsort(expected["varimax"]["rotated_variances"])[::-1]
     theirs = np.array(expected["varimax"]["rotated_loadings"])[:, order]
     assert_allclose(aligned(model.loadings[:, :k] @ results.lead.rotation, theirs), theirs, rtol=0, atol=1e-6)

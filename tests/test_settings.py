@@ -4,7 +4,7 @@ import pytest
 from helpers import ROOT
 
 from pcacore import UserError
-from pcacore.settings.loader import Document, read_settings, to_yaml
+from pcacore.settings.loader import YamlMapping, read_settings, to_yaml
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import suggestion
 
@@ -15,7 +15,7 @@ def load(tmp_path, monkeypatch):
 
     def read(text, **defaults):
         (path := tmp_path.relative_to(tmp_path) / "a.yaml").write_text(text, encoding="utf-8")
-        return read_settings(path, Document("config.yaml", defaults, {}))
+        return read_settings(path, YamlMapping("config.yaml", defaults, {}))
 
     return read
 

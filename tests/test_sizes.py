@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from helpers import factor_table, fit, found, judge
+from helpers import factor_table, fit, found, monitor
 
 from pcacore.core import sizes
 from pcacore.core.model import OUTLIER
@@ -62,7 +62,7 @@ def answer(kind, shape, settings):
     table, errors = make(kind, shape, "missing" in dict(settings))
     results = fit(table, columns={"groups": "batch"}, **dict(settings))
     model, status = results.lead.model, results.lead.samples.status
-    faulty = judge(results, table[:60].assign(m3_=table.m3_[:60] + 30 * table.m3_.std()))
+    faulty = monitor(results, table[:60].assign(m3_=table.m3_[:60] + 30 * table.m3_.std()))
     alarms = model.new_limits.exceeded(results.lead.samples.t2, results.lead.samples.q)
     return {
         "k": model.k,

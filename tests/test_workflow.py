@@ -12,6 +12,7 @@ import pytest
 from helpers import BIN, DATA, ROOT, Project, factor_table, load_csv, load_json
 
 from pcacore import UserError
+from pcacore.core import parallel
 from pcacore.core.blocks import Matrix
 from pcacore.pipeline import inputs, stages
 from pcacore.pipeline.workspace import STEPS
@@ -217,7 +218,7 @@ def test_options_change_only_their_own_lines(project):
 
 def test_a_long_step_shows_its_progress(monkeypatch, capsys):
     monkeypatch.setattr(progress, "INTERVAL_SECONDS", -1)
-    with progress.showing("a, eigen"):
+    with parallel.job(2, progress.Progress("a, eigen").reached):
         for _ in range(2):
             Matrix.of(np.ones((20_000, 50))).sum(lambda block, _span: block[0])
     assert capsys.readouterr().err.splitlines()[1:3] == ["a, eigen: pass 1, 100%", "a, eigen: pass 2, 50%"]

@@ -15,10 +15,10 @@ from pcacore.core.model import Model
 from pcacore.eigen.results import Results
 from pcacore.eigen.steps import Steps
 from pcacore.pipeline import inputs
-from pcacore.settings.loader import Document, validate
+from pcacore.settings.loader import YamlMapping, validate
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, listing, speaking
+from pcacore.support.i18n import _, in_language, listing
 from pcacore.versions.version import Version
 from pcacore.wording.answer import summarise
 
@@ -40,7 +40,7 @@ def analyze(data: Data, **settings: Any) -> Result:
     if not given.model:
         return _run(Steps(given), data, given)
     version = Version.verified(Path(given.model))
-    return _run(Steps.judging(given, version.models, version.model_settings), data, version.model_settings)
+    return _run(Steps.monitoring(given, version.models, version.model_settings), data, version.model_settings)
 
 
 def load(path: str | os.PathLike[str]) -> Result:
@@ -53,20 +53,20 @@ def load(path: str | os.PathLike[str]) -> Result:
         return re.sub(rb' <a href="[^"]+\.csv">[^<]*</a>', b"", (folder / "report.html").read_bytes())
 
     return Result(
-        version.manifest.summary, model, partial(_judge, model, version.model_settings), stored_tables(folder), page
+        version.manifest.summary, model, partial(_monitor, model, version.model_settings), stored_tables(folder), page
     )
 
 
 def _settings(data: Data, keywords: dict[str, Any]) -> Settings:
     name = os.fspath(data) if isinstance(data, str | os.PathLike) else "DataFrame"
     paths = {key: os.fspath(value) for key, value in keywords.items() if isinstance(value, os.PathLike)}
-    return validate(Document("analyze", {**keywords, **paths, "data": name}, {}))
+    return validate(YamlMapping("analyze", {**keywords, **paths, "data": name}, {}))
 
 
 def _run(steps: Steps, data: Data, fitted_with: Settings, stacklevel: int = 3) -> Result:
     steps, sources, labels = as_sources(steps, data)
     results = steps.run(sources)
-    with speaking(results.settings.language):
+    with in_language(results.settings.language):
         summary = summarise(results)
         aside = replace(summary, warnings=[]).remarks()
     routine = ("as_names", "ignored", "not_listed", "not_in_model", "constant_in_model", "excluded")
@@ -74,12 +74,12 @@ def _run(steps: Steps, data: Data, fitted_with: Settings, stacklevel: int = 3) -
     for text in summary.warnings + aside * guessed:
         warnings.warn(text, AnalysisWarning, stacklevel=stacklevel)
     model, tables = results.lead.model, computed_tables(results, labels)
-    return Result(summary, model, partial(_judge, model, fitted_with), tables, partial(_page, results))
+    return Result(summary, model, partial(_monitor, model, fitted_with), tables, partial(_page, results))
 
 
-def _judge(model: Model, fitted_with: Settings, data: Data, keywords: dict[str, Any]) -> Result:
+def _monitor(model: Model, fitted_with: Settings, data: Data, keywords: dict[str, Any]) -> Result:
     given = _settings(data, keywords | {"model": "this result"})
-    return _run(Steps.judging(given, [model], fitted_with), data, fitted_with, stacklevel=4)
+    return _run(Steps.monitoring(given, [model], fitted_with), data, fitted_with, stacklevel=4)
 
 
 def _page(results: Results) -> bytes:

@@ -22,7 +22,7 @@ class Result:
 
     summary: Summary
     _model: Model
-    _judge: Callable[[Data, dict[str, Any]], "Result"]
+    _monitor: Callable[[Data, dict[str, Any]], "Result"]
     _tables: dict[str, Callable[[], pd.DataFrame]]
     _page: Callable[[], bytes]
 
@@ -58,7 +58,7 @@ class Result:
 
     def project(self, data: Data, **settings: Any) -> pd.DataFrame:
         """New samples' scores, T2, Q and status under this model. Keywords are `read`, `columns` and `exclude`."""
-        return self._judge(data, settings).scores
+        return self._monitor(data, settings).scores
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_bytes(self._page())

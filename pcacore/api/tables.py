@@ -12,14 +12,14 @@ import polars as pl
 from pcacore.core.parallel import repeatable
 from pcacore.eigen.results import Results
 from pcacore.export import csv
-from pcacore.export.tables import Table, all_tables
+from pcacore.export.tables import ResultTable, all_tables
 from pcacore.ingest.formats.frames import as_text
 
 Tables = dict[str, Callable[[], pd.DataFrame]]  # by path without the suffix; each is made when first wanted
 
 
 def computed_tables(results: Results, labels: "pd.Index[Any] | None") -> Tables:
-    def made(table: Table) -> pd.DataFrame:
+    def made(table: ResultTable) -> pd.DataFrame:
         with repeatable():
             frame = table.frame(slice(0, table.height))
         return _to_pandas(frame, table.header, _own_labels(frame["0"], labels) if table.header[0] == "sample" else None)

@@ -14,7 +14,7 @@ from pcacore.report.document import compose
 from pcacore.report.pages import report_page
 from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, listing, speaking
+from pcacore.support.i18n import _, in_language, listing
 from pcacore.versions import checksums, narrative
 from pcacore.versions.software import software
 from pcacore.versions.version import MODEL_FOLDER, Version
@@ -103,7 +103,7 @@ def _same_report(version: Version, results: Results) -> bool:
     pairs = zip(results.outcome.checks, version.results["checks"], strict=True)
     outcome = replace(results.outcome, checks=[replace(check, error=stored["error"]) for check, stored in pairs])
     report = build_report(replace(results, outcome=outcome))
-    with speaking(results.settings.language):
+    with in_language(results.settings.language):
         if narrative.with_history(report.summary, version.manifest) != version.manifest.summary:
             return False
     page, path = report_page(compose(report, version.settings, version.manifest)), version.folder / "report.html"

@@ -18,7 +18,7 @@ NAMESPACE = "pcacore"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SignatureCheck:
     state: Literal["trusted", "unchecked", "bad"]
     text: str
 
@@ -45,7 +45,7 @@ def sign(version: Path, key: Path, meaning: str, signer: str | None) -> Path:
     return path
 
 
-def check(version: Path, signers: Path | None) -> list[Verdict]:
+def check(version: Path, signers: Path | None) -> list[SignatureCheck]:
     prefix = _beside(version, "").name.removesuffix(".json")
     names = {
         path.name.removesuffix(".sig") for path in version.resolve().parent.iterdir() if path.name.startswith(prefix)
@@ -55,33 +55,33 @@ def check(version: Path, signers: Path | None) -> list[Verdict]:
     ]
 
 
-def _check(path: Path, digest: str, signers: Path | None) -> Verdict:
+def _check(path: Path, digest: str, signers: Path | None) -> SignatureCheck:
     signature = _signature_of(path)
     if not (checksums.is_plain_file(path) and checksums.is_plain_file(signature)):
-        return Verdict("bad", _("{file} lacks its statement or its signature.", file=path.name))
+        return SignatureCheck("bad", _("{file} lacks its statement or its signature.", file=path.name))
     content = path.read_bytes()
     with tempfile.TemporaryDirectory() as scratch:
         common = ["-n", NAMESPACE, "-s", shutil.copy(signature, Path(scratch, "signature"))]
         if _ssh_keygen(["check-novalidate", *map(str, common)], content).returncode:
-            return Verdict("bad", _("{file} does not match its signature.", file=path.name))
+            return SignatureCheck("bad", _("{file} does not match its signature.", file=path.name))
         try:
             said = {name: json.loads(content)[name] for name in ("digest", "signer", "time", "meaning")}
         except (ValueError, KeyError, TypeError):
-            return Verdict("bad", _("{file} is missing or damaged.", file=path.name))
+            return SignatureCheck("bad", _("{file} is missing or damaged.", file=path.name))
         if said["digest"] != digest:
-            return Verdict("bad", _("{file} signs other content than this version holds.", file=path.name))
+            return SignatureCheck("bad", _("{file} signs other content than this version holds.", file=path.name))
         if signers is None:
             text = _(
                 "Signed “{meaning}” at {time}, in the name of {signer}. "
                 "Whose key it is was not checked: use `--signers`.",
                 **said,
             )
-            return Verdict("unchecked", text)
+            return SignatureCheck("unchecked", text)
         allowed = ["-f", str(signers.resolve())]
         found = _ssh_keygen(["find-principals", *allowed, *map(str, common[2:])], b"")
         for principal in found.stdout.decode(errors="replace").splitlines():
             if not _ssh_keygen(["verify", *allowed, "-I", principal, *map(str, common)], content).returncode:
-                return Verdict(
+                return SignatureCheck(
                     "trusted",
                     _(
                         "Signed “{meaning}” at {time}, in the name of {signer}, by {principal}, a trusted signer.",
@@ -89,7 +89,7 @@ def _check(path: Path, digest: str, signers: Path | None) -> Verdict:
                         **said,
                     ),
                 )
-    return Verdict(
+    return SignatureCheck(
         "bad", _("{file} is signed by a key that {signers} does not allow.", file=path.name, signers=signers)
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pcacore.audit import chain, signatures
 from pcacore.support.errors import UserError, VerificationError
-from pcacore.support.i18n import Language, _, labelled, language, n_, speaking
+from pcacore.support.i18n import Language, _, in_language, labelled, language, n_
 from pcacore.versions import checksums, log, store
 from pcacore.versions.manifest import read_manifest
 
@@ -23,7 +23,7 @@ class Verdict:
         self._language = language()
 
     def __str__(self) -> str:
-        with speaking(self._language):
+        with in_language(self._language):
             heading = labelled(self.subject.as_posix(), _("FAILED") if self.problems else _("OK"))
         return "\n  ".join([heading, *self.problems, *self.notes])
 
@@ -37,7 +37,7 @@ def verify(path: Path, again: bool, signers: Path | None, inputs: Sequence[Path]
     for analysis in analyses:
         folders = [store.resolve(path)] if alone else store.versions(analysis)
         for folder in folders:
-            with speaking(_language_of(folder)):
+            with in_language(_language_of(folder)):
                 verdict = _version(folder, again, signers, inputs, alone)
             trusted |= verdict.has_trusted_signature
             yield verdict
@@ -54,7 +54,7 @@ def _language_of(version: Path) -> Language | None:
 
 
 def _history(analysis: Path, folders: list[Path]) -> Verdict:
-    with speaking(_language_of(folders[-1]) if folders else None):
+    with in_language(_language_of(folders[-1]) if folders else None):
         problems = list(chain.problems(analysis))
         note = n_("The history of {n} version is unbroken.", "The history of {n} versions is unbroken.", len(folders))
         return Verdict(analysis, problems, [note] * (not problems))

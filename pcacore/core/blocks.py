@@ -1,17 +1,14 @@
-"""A table of numbers, in memory or in a binary file, that is worked on in blocks of rows."""
+"""A table of numbers, in memory or in a store, that is worked on in blocks of rows."""
 
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
 from pcacore.core.arrays import Floats, Ints, at_random, evenly
-from pcacore.core.parallel import ordered_map
-from pcacore.support import progress
-from pcacore.support.matrix_file import MatrixFile
+from pcacore.core.parallel import ordered_map, report_progress
 
 R = TypeVar("R")
 
@@ -21,11 +18,24 @@ FEWEST_BLOCK_ROWS = 64
 MOST_BLOCK_CELLS = 8_000_000
 
 
+class RowStore(Protocol):
+    """Rows that are kept elsewhere, perhaps encoded."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Its rows and columns."""
+
+    def __getitem__(self, rows: slice) -> np.ndarray: ...
+
+    def decode(self, stored: np.ndarray, out: Floats) -> Floats:
+        """Writes the values of stored cells into `out`."""
+
+
 @dataclass(frozen=True)
 class Matrix:
     """`rows` and `columns` pick from what is stored, so dropping either copies nothing."""
 
-    stored: Floats | MatrixFile
+    stored: Floats | RowStore
     rows: Ints | None = None
     columns: Ints | None = None
 
@@ -77,10 +87,10 @@ class Matrix:
                 part = part if len(part) == len(rows) else part.take(rows - rows[0], axis=0)
             part = part if self.columns is None else part.take(self.columns, axis=1)
             target = out[done - start :][: len(part)]
-            if isinstance(self.stored, MatrixFile):
-                self.stored.decode(part, target)
-            else:
+            if isinstance(self.stored, np.ndarray):
                 target[:] = part
+            else:
+                self.stored.decode(part, target)
             done += len(part)
         return out
 
@@ -109,7 +119,7 @@ class Matrix:
             return span, result
 
         for span, result in ordered_map(work, self.spans()):
-            progress.reached(span.stop / self.n)
+            report_progress(span.stop / self.n)
             yield result
 
     def sum(self, function: Callable[[Floats, slice], Floats]) -> Floats:
@@ -118,20 +128,3 @@ class Matrix:
         for part in parts:
             total += part
         return total
-
-
-class MatrixWriter:
-    """Collects blocks of rows in a file of the folder or, without a folder, in memory."""
-
-    def __init__(self, folder: Path | None, name: str, width: int) -> None:
-        self._file = MatrixFile.empty(folder / f"{name}.bin", width) if folder else None
-        self._blocks = [np.empty((0, width))]
-
-    def append(self, block: Floats) -> None:
-        if self._file:
-            self._file = self._file.extended(block)
-        else:
-            self._blocks.append(block)
-
-    def finish(self) -> Matrix:
-        return Matrix(self._file) if self._file else Matrix.of(np.concatenate(self._blocks))

@@ -11,14 +11,13 @@ from pcacore.core import sizes
 from pcacore.core.arrays import EPSILON, Floats, correlation_of
 from pcacore.core.blocks import Matrix
 from pcacore.core.moments import Moments
-from pcacore.core.parallel import ordered_map
-from pcacore.support import progress
+from pcacore.core.parallel import ordered_map, report_progress
 
 FOLDS = 10
 PANEL_CELLS = 8_000_000
 
 
-def is_ordinary(n: int, p: int) -> bool:
+def is_small(n: int, p: int) -> bool:
     return n * p <= sizes.SVD_CELLS and n * p * min(n, p) <= sizes.SVD_WORK
 
 
@@ -50,9 +49,9 @@ class CentredTable:
         return self.values
 
     @property
-    def is_ordinary(self) -> bool:
+    def is_small(self) -> bool:
         """Small enough for the SVD, and for the methods that fit many times over."""
-        return self.values is not None and is_ordinary(self.n, self.p)
+        return self.values is not None and is_small(self.n, self.p)
 
     @cached_property
     def folds(self) -> list[slice]:
@@ -107,7 +106,7 @@ class CentredTable:
         total, height = np.zeros((self.p, self.p)), max(1, PANEL_CELLS // self.p)
         strips = [slice(start, start + 250) for start in range(0, self.p, 250)]
         for start in range(0, self.n, height):
-            progress.reached(start / self.n)
+            report_progress(start / self.n)
             panel = self.centre(self.rows.read(slice(start, start + height)))
 
             def add(strip: slice, panel: Floats = panel) -> None:

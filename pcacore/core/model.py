@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from pcacore.core.arrays import Floats, Ints, ratio
+from pcacore.core.scaling import Scaling
 from pcacore.core.transforms.chain import Transforms
-from pcacore.settings.schema import Scaling
 
 Status = Literal["ok", "extreme", "outlier"]
 STATUSES: tuple[Status, ...] = ("ok", "extreme", "outlier")
@@ -68,7 +68,7 @@ class Subspace:
         return np.sqrt(self.variances) * self.scale
 
     @property
-    def coefficients(self) -> Floats:
+    def score_coefficients(self) -> Floats:
         """The weights that give scores of variance 1."""
         return self.eigenvectors / np.sqrt(self.eigenvalues[: self.eigenvectors.shape[1]])
 
@@ -80,13 +80,13 @@ class Subspace:
     def percent(self) -> Floats:
         return 100 * self.eigenvalues / self.total_variance
 
-    def rebuilt_share(self, components: int) -> Floats:
+    def communalities(self, components: int) -> Floats:
         """The share of each variable's variance that the leading components rebuild."""
         return np.minimum(1, ratio((self.loadings[:, :components] ** 2).sum(axis=1), self.variances))
 
     @cached_property
-    def usual_residual(self) -> Floats:
-        return np.sqrt(self.variances * np.maximum(1 - self.rebuilt_share(self.k), 1e-12))
+    def residual_sd(self) -> Floats:
+        return np.sqrt(self.variances * np.maximum(1 - self.communalities(self.k), 1e-12))
 
     def scaled(self, block: Floats) -> Floats:
         """In place. A missing cell becomes what the row's other cells lead one to expect."""
@@ -166,7 +166,7 @@ class Model(Subspace):
         floor = max(mean_q, (self.limits.q or 0) * 0.7) if self.alpha <= 0.1 else mean_q / 10
         return bool(self.new_limits.q < floor or (self.new_outlier_limits.q or np.inf) < self.new_limits.q)
 
-    def judge_new(self, t2: Floats, q: Floats) -> Ints:
+    def classify_new(self, t2: Floats, q: Floats) -> Ints:
         extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)
         return np.where(outlier, OUTLIER, extreme).astype(np.int8)
 

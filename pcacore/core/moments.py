@@ -7,7 +7,7 @@ import numpy as np
 
 from pcacore.core.arrays import EPSILON, Bools, Floats, Ints, ratio
 from pcacore.core.blocks import Matrix
-from pcacore.settings.schema import Scaling
+from pcacore.core.scaling import POWERS, Scaling
 
 LONG_ROW = 1000  # cells
 
@@ -78,5 +78,4 @@ def _extreme(choose: np.ufunc, block: Floats, initial: float) -> Floats:
 
 def scale_for(scaling: Scaling, spread: Floats) -> Floats:
     """What each column is divided by. A column without spread is left as it is."""
-    power = {"center": 0.0, "pareto": 0.5, "autoscale": 1.0}[scaling]
-    return np.where(spread > 0, spread, 1.0) ** power
+    return np.where(spread > 0, spread, 1.0) ** POWERS[scaling]

@@ -49,7 +49,7 @@ def check_size(n: int, p: int) -> None:
         )
 
 
-def facing_up(loadings: Floats, directions: Floats) -> Floats:
+def benefit_signs(loadings: Floats, directions: Floats) -> Floats:
     """The signs that make each component's loadings sum to a positive number, once lower-is-better is reversed."""
     turned = loadings * directions[:, None]
     sums = turned.sum(axis=0)
@@ -87,12 +87,12 @@ def rank(model: Model, rows: Floats, directions: Floats, rotation: Floats | None
 
 def _composite(fit: Subspace, directions: Floats, rotation: Floats | None) -> tuple[Floats, Floats, Floats]:
     """The upturned loadings, each component's weight, and each scaled variable's net weight."""
-    loadings, coefficients = fit.loadings[:, : fit.k], fit.eigenvectors[:, : fit.k]
+    loadings, score_coefficients = fit.loadings[:, : fit.k], fit.eigenvectors[:, : fit.k]
     if rotation is not None:
-        loadings, coefficients = loadings @ rotation, fit.coefficients[:, : fit.k] @ rotation
-    up, variances = facing_up(loadings, directions), (loadings**2).sum(axis=0)
+        loadings, score_coefficients = loadings @ rotation, fit.score_coefficients[:, : fit.k] @ rotation
+    up, variances = benefit_signs(loadings, directions), (loadings**2).sum(axis=0)
     weights = variances / variances.sum()
-    return loadings * up, weights, coefficients @ (up * weights)
+    return loadings * up, weights, score_coefficients @ (up * weights)
 
 
 def _ranks(score: Floats) -> Ints:

@@ -5,8 +5,8 @@ import numpy as np
 from pcacore.core.arrays import Floats
 from pcacore.core.model import Subspace
 from pcacore.core.moments import Moments, scale_for
+from pcacore.core.scaling import Scaling
 from pcacore.core.solvers import leading
-from pcacore.settings.schema import Scaling
 
 
 def refit(rows: Floats, scaling: Scaling, k: int) -> Subspace:

@@ -12,7 +12,7 @@ from pcacore.core.centred import PANEL_CELLS, CentredTable
 
 Solver = Literal["svd", "cross_products", "gram", "krylov"]
 # How many components to retain, given the leading eigenvalues.
-Rule = Callable[[Floats], int]
+CountRule = Callable[[Floats], int]
 
 TABULATED = 10  # tables show this many components, even when fewer are retained
 SIGN_TIE = 1e-6
@@ -20,7 +20,7 @@ RESIDUAL_TOLERANCE = 2e-9
 
 
 @dataclass(frozen=True)
-class Spectrum:
+class Eigendecomposition:
     eigenvalues: Floats  # all of them, unless `following` is set
     vectors: Floats  # of the retained components and at least ten, or all that exist
     solver: Solver
@@ -28,7 +28,7 @@ class Spectrum:
 
 
 def choose_solver(table: CentredTable, every_eigenvalue: bool = False) -> Solver:
-    if table.is_ordinary:
+    if table.is_small:
         return "svd"
     if table.values is None:
         return "cross_products"
@@ -38,7 +38,7 @@ def choose_solver(table: CentredTable, every_eigenvalue: bool = False) -> Solver
     return "gram" if wide else "cross_products"
 
 
-def solve(table: CentredTable, scale: Floats, rule: Rule, solver: Solver) -> Spectrum:
+def solve(table: CentredTable, scale: Floats, rule: CountRule, solver: Solver) -> Eigendecomposition:
     def count(eigenvalues: Floats) -> int:
         return max(TABULATED, rule(eigenvalues))
 
@@ -74,7 +74,7 @@ def solve(table: CentredTable, scale: Floats, rule: Rule, solver: Solver) -> Spe
     kept = eigenvalues[: vectors.shape[1]]
     if table.values is not None and (faint := (table.sd / scale)[:, None] < 1e-8 * np.sqrt(kept)).any():
         vectors[faint] = (table.times_covariance(vectors, scale) / kept)[faint]
-    return Spectrum(eigenvalues, vectors * signs(vectors), solver, following)
+    return Eigendecomposition(eigenvalues, vectors * signs(vectors), solver, following)
 
 
 def signs(vectors: Floats) -> Floats:
@@ -98,7 +98,7 @@ def leading(z: Floats, count: int) -> tuple[Floats, Floats]:
     return squares / max(1, len(z) - 1), z.T @ (vectors / np.sqrt(squares)) if wide else vectors
 
 
-def _krylov(table: CentredTable, scale: Floats, count: Rule) -> tuple[Floats, Floats, float] | None:
+def _krylov(table: CentredTable, scale: Floats, count: CountRule) -> tuple[Floats, Floats, float] | None:
     """Block Lanczos, one pass over the table a step. None when a direct solver would now be quicker.
 
     SciPy's solvers take a vector at a time or need the count beforehand, and either costs many more passes.

@@ -9,13 +9,14 @@ from pcacore.core import ranking
 from pcacore.core.arrays import Floats
 from pcacore.core.centred import CentredTable, precision_of
 from pcacore.core.count import rules
-from pcacore.core.count.parallel_analysis import NoiseThresholds
+from pcacore.core.count.parallel_analysis import ParallelAnalysis
 from pcacore.core.model import Limits, Model
 from pcacore.core.moments import scale_for
-from pcacore.core.solvers import Spectrum, choose_solver, solve
+from pcacore.core.scaling import Scaling
+from pcacore.core.solvers import Eigendecomposition, choose_solver, solve
 from pcacore.ingest.dataset import Dataset, locate
 from pcacore.preprocess import Prepared
-from pcacore.settings.schema import Scaling, Settings
+from pcacore.settings.schema import Settings
 
 CUMULATIVE = "85%"
 
@@ -29,10 +30,10 @@ class Decomposition:
             precision = precision_of(dataset.values.with_columns(prepared.selection.columns))
             self.table = replace(CentredTable.of(prepared.values, prepared.moments), precision=precision)
         self.variables = prepared.selection.variable_names(dataset)
-        self.noise = NoiseThresholds(self.table, settings.seed)
-        self._spectra: dict[Scaling, Spectrum] = {}
+        self.noise = ParallelAnalysis(self.table, settings.seed)
+        self._spectra: dict[Scaling, Eigendecomposition] = {}
 
-    def spectrum(self, scaling: Scaling) -> Spectrum:
+    def spectrum(self, scaling: Scaling) -> Eigendecomposition:
         if scaling not in self._spectra:
             solver = choose_solver(self.table, every_eigenvalue=self.settings.limits.q == "jackson_mudholkar")
             self._spectra[scaling] = solve(
@@ -71,14 +72,16 @@ class Decomposition:
         )
         if self.directions is None:
             return model
-        return replace(model, eigenvectors=model.eigenvectors * ranking.facing_up(model.eigenvectors, self.directions))
+        return replace(
+            model, eigenvectors=model.eigenvectors * ranking.benefit_signs(model.eigenvectors, self.directions)
+        )
 
     def rules(self, scaling: Scaling) -> dict[str, int | None]:
         """What each rule would keep. On a large table, a rule that would cost another fit is left open."""
         rules: dict[str, int | None] = {}
         for rule in ("auto", "kaiser", CUMULATIVE, "cv"):
             source = "autoscale" if rule == "auto" else scaling
-            cheap = self.table.is_ordinary or (rule != "cv" and (source in self._spectra or self.table.values is None))
+            cheap = self.table.is_small or (rule != "cv" and (source in self._spectra or self.table.values is None))
             rules[rule] = None
             if cheap or rule == self.settings.rule:
                 spectrum = self.spectrum(source)

@@ -11,6 +11,7 @@ from pcacore.core.diagnostics import adequacy, checks
 from pcacore.core.diagnostics.themes import theme
 from pcacore.core.model import OUTLIER, HeldOutliers, Model, angles
 from pcacore.core.rotation import varimax
+from pcacore.core.scaling import Scaling
 from pcacore.core.solvers import TABULATED, signs
 from pcacore.eigen import outliers, remarks
 from pcacore.eigen.calibration import with_limits
@@ -19,7 +20,7 @@ from pcacore.eigen.results import MOST_TABLE_CELLS, Exclusion, Fit, Outcome, Sam
 from pcacore.eigen.samples import describe, project_all
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess import Prepared
-from pcacore.settings.schema import Scaling, Settings
+from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError
 from pcacore.support.findings import Finding
 from pcacore.support.i18n import _
@@ -120,7 +121,7 @@ def _fit(work: Decomposition, scaling: Scaling, folder: Path | None) -> tuple[Fi
     if work.settings.rotation == "varimax" and model.k > 1:
         rotation = varimax(loadings)
         rotated = loadings @ rotation
-        rotation *= signs(rotated) if work.directions is None else ranking.facing_up(rotated, work.directions)
+        rotation *= signs(rotated) if work.directions is None else ranking.benefit_signs(rotated, work.directions)
     fit = Fit(
         model,
         samples,

@@ -8,7 +8,7 @@ import numpy as np
 from pcacore.core import sizes
 from pcacore.core.arrays import Floats, Ints, at_random, ratio
 from pcacore.core.diagnostics import checks, drift
-from pcacore.core.diagnostics.causes import blame, peaks
+from pcacore.core.diagnostics.causes import distance_contributions, peaks
 from pcacore.core.limits import serial
 from pcacore.core.model import EXTREME, OK, OUTLIER, Model
 from pcacore.eigen.remarks import on_limits
@@ -22,11 +22,11 @@ NEGLIGIBLE_Q = 1e-9
 MOST_DRIFT_ROWS = 1_000_000
 
 
-def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder: Path | None) -> Outcome:
+def monitor(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder: Path | None) -> Outcome:
     fits, results = [], []
     for model in models:
         seen = project_all(model, prepared.values, folder)
-        status = model.judge_new(seen.t2, seen.q)
+        status = model.classify_new(seen.t2, seen.q)
         for departure in prepared.departures:
             status[departure.rows] = OUTLIER
         samples = describe(dataset, prepared, model, seen, status, model.new_limits)
@@ -53,7 +53,7 @@ def judge(dataset: Dataset, prepared: Prepared, models: Sequence[Model], folder:
         findings += _second_opinion(dataset, prepared, lead, other)
     findings += _drift(dataset, prepared, model, lead) + on_limits(model.new_limits)
     # Where there are outliers, they are the real alarms; the merely extreme may be chance.
-    by_distance = model.judge_new(lead.t2, lead.q)
+    by_distance = model.classify_new(lead.t2, lead.q)
     worst = np.flatnonzero(by_distance == max(EXTREME, lead.status.max()))
     profile = _profile(prepared, model, worst) if len(worst) else None
     return Outcome(
@@ -107,6 +107,6 @@ def _drift(dataset: Dataset, prepared: Prepared, model: Model, samples: Samples)
 def _profile(prepared: Prepared, model: Model, rows: Ints) -> Floats:
     """Each variable's share of the blame, averaged over these samples."""
     rows = rows[at_random(len(rows), max(20, sizes.ALARM_PROFILE_CELLS // prepared.values.p), seed=0)]
-    weights = blame(model, prepared.values.take(rows), model.new_limits)[0] ** 2
+    weights = distance_contributions(model, prepared.values.take(rows), model.new_limits)[0] ** 2
     profile: Floats = ratio(weights, weights.sum(axis=1, keepdims=True)).mean(axis=0)
     return profile

@@ -70,7 +70,7 @@ def _turn(work: Decomposition, model: Model, samples: Samples, outliers: Ints) -
     share = carried / model.eigenvalues[: len(carried)]
     # A second fit of a large table is costly, and needless unless the outliers carry much of some variance.
     if (
-        not work.table.is_ordinary
+        not work.table.is_small
         and max(share.max(), _variance_share(work.table, outliers)) < len(outliers) / model.n + 0.15
     ):
         return None

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Floats, Ints, largest
-from pcacore.core.blocks import Matrix, MatrixWriter
+from pcacore.core.blocks import Matrix
 from pcacore.core.diagnostics import groups
 from pcacore.core.diagnostics.causes import MOST_CAUSES, Explanation, explain, moved_constant
 from pcacore.core.model import OUTLIER, Limits, Model, Subspace
 from pcacore.eigen.results import Samples
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess import Prepared
+from pcacore.support.matrix_file import MatrixWriter
 
 MOST_EXPLAINED = 20
 

@@ -8,16 +8,17 @@ from typing import Self
 
 from pcacore.core.model import Limits, Model
 from pcacore.core.parallel import repeatable
+from pcacore.core.scaling import Scaling
 from pcacore.eigen.fit import fit_models
-from pcacore.eigen.monitor import judge
+from pcacore.eigen.monitor import monitor
 from pcacore.eigen.results import Outcome, Results
 from pcacore.ingest.assemble import read_dataset
 from pcacore.ingest.dataset import Dataset
 from pcacore.ingest.parts import Sources
 from pcacore.preprocess import Prepared, account_of_rows, prepare, prepare_new
-from pcacore.settings.schema import Scaling, Settings
+from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError, VerificationError, concerning
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Steps:
     models: Sequence[Model] = ()  # to judge by, instead of fitting
 
     @classmethod
-    def judging(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
+    def monitoring(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
         """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
         _refuse_unfit(models)
         keys = {"missing", "keep_values", "below_limit", "spectrum"} - settings.read.model_fields_set
@@ -60,7 +61,7 @@ class Steps:
     def eigen(self, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Outcome:
         with _working_on(dataset):
             if self.models:
-                outcome = judge(dataset, prepared, self.models, folder)
+                outcome = monitor(dataset, prepared, self.models, folder)
             else:
                 outcome = fit_models(dataset, prepared, self.resolved(dataset), folder)
             for check in (check for check in outcome.checks if not check.passed):
@@ -119,5 +120,5 @@ def _usual_scalings(dataset: Dataset) -> list[Scaling]:
 
 @contextmanager
 def _working_on(dataset: Dataset) -> Iterator[None]:
-    with repeatable(), speaking(dataset.language), concerning(dataset.parts[0].file):
+    with repeatable(), in_language(dataset.language), concerning(dataset.parts[0].file):
         yield

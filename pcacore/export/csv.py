@@ -8,16 +8,15 @@ from pathlib import Path
 
 import polars as pl
 
-from pcacore.core.parallel import ordered_map
-from pcacore.export.tables import PIECE_CELLS, Table
-from pcacore.support import progress
+from pcacore.core.parallel import ordered_map, report_progress
+from pcacore.export.tables import PIECE_CELLS, ResultTable
 
 # Apostrophes that are already there get one more, so that removing one always restores the text.
 _FORMULA = r"^'*[\s]*[=+\-@＝＋－＠]|^'*[\t\r]"
 _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
-def csv_bytes(table: Table) -> Iterator[bytes | memoryview]:
+def csv_bytes(table: ResultTable) -> Iterator[bytes | memoryview]:
     def piece(span: slice) -> memoryview:
         frame, buffer = table.frame(span), io.BytesIO()
         texts = [defused(column) for column in frame if column.dtype == pl.String]
@@ -31,7 +30,7 @@ def csv_bytes(table: Table) -> Iterator[bytes | memoryview]:
     for index, data in enumerate(
         (ordered_map if table.height * len(table.header) > PIECE_CELLS else map)(piece, spans)
     ):
-        progress.reached((index + 1) / len(spans))
+        report_progress((index + 1) / len(spans))
         yield data
 
 

@@ -11,17 +11,17 @@ from pcacore.core.model import STATUSES
 from pcacore.eigen.results import MOST_TABLE_CELLS, Fit, Results, Samples
 from pcacore.wording.terms import components
 
-Column = pl.Series | np.ndarray  # a two-dimensional array stands for several columns
+ColumnValues = pl.Series | np.ndarray  # a two-dimensional array stands for several columns
 PIECE_CELLS = 400_000
 ALWAYS_WRITTEN = ("eigenvalues", "eigenvectors", "loadings", "contributions", "scores", "ranking")
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     path: str  # within a version, without the suffix
     header: list[str]
     height: int
-    columns: Callable[[slice], Sequence[Column]]
+    columns: Callable[[slice], Sequence[ColumnValues]]
 
     def spans(self) -> Iterator[slice]:
         step = max(16, PIECE_CELLS // len(self.header))
@@ -39,7 +39,7 @@ class Table:
         return pl.DataFrame([column.alias(str(index)) for index, column in enumerate(series)])
 
 
-def written_tables(results: Results) -> list[Table]:
+def written_tables(results: Results) -> list[ResultTable]:
     return [
         table
         for table in all_tables(results)
@@ -49,7 +49,7 @@ def written_tables(results: Results) -> list[Table]:
     ]
 
 
-def all_tables(results: Results) -> Iterator[Table]:
+def all_tables(results: Results) -> Iterator[ResultTable]:
     variables = pl.Series(results.variables)
     for fit in results.outcome.fits:
         yield from _model_tables(fit, variables)
@@ -73,11 +73,11 @@ def reconstruction(fit: Fit, rows: Floats, first_scores: Floats) -> tuple[Floats
     return fit.model.scaled(rows), np.outer(first_scores, fit.model.eigenvectors[:, 0])
 
 
-def _of_arrays(path: str, header: list[str], *columns: Column) -> Table:
-    return Table(path, header, len(columns[0]), lambda span: [column[span] for column in columns])
+def _of_arrays(path: str, header: list[str], *columns: ColumnValues) -> ResultTable:
+    return ResultTable(path, header, len(columns[0]), lambda span: [column[span] for column in columns])
 
 
-def _model_tables(fit: Fit, variables: pl.Series) -> Iterator[Table]:
+def _model_tables(fit: Fit, variables: pl.Series) -> Iterator[ResultTable]:
     model, folder = fit.model, fit.model.scaling
     header = ["component", "eigenvalue", "percent", "cumulative_percent"]
     names = pl.Series(components(len(model.eigenvalues)))
@@ -86,26 +86,26 @@ def _model_tables(fit: Fit, variables: pl.Series) -> Iterator[Table]:
         "eigenvectors": model.eigenvectors,
         "loadings": model.loadings,
         "contributions": 100 * model.eigenvectors**2,
-        "score_coefficients": model.coefficients,
+        "score_coefficients": model.score_coefficients,
     }
     for name, values in by_variable.items():
         yield _of_arrays(f"{folder}/{name}", ["variable", *components(values.shape[1])], variables, values)
-    yield _of_arrays(f"{folder}/communalities", ["variable", "communality"], variables, model.rebuilt_share(model.k))
+    yield _of_arrays(f"{folder}/communalities", ["variable", "communality"], variables, model.communalities(model.k))
     if fit.rotation is not None:
         header = ["variable", *components(model.k, "RC")]
         for name, values in (
             ("rotated_loadings", model.loadings),
-            ("rotated_score_coefficients", model.coefficients),
+            ("rotated_score_coefficients", model.score_coefficients),
         ):
             yield _of_arrays(f"{folder}/{name}", header, variables, values[:, : model.k] @ fit.rotation)
 
 
-def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[Table]:
+def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[ResultTable]:
     model, values, names = fit.model, results.prepared.values, results.sample_names
     headings, spread = components(samples.scores.p), np.sqrt(model.eigenvalues[: samples.scores.p])
 
-    def table(name: str, header: list[str], columns: Callable[[slice], Sequence[Column]]) -> Table:
-        return Table(
+    def table(name: str, header: list[str], columns: Callable[[slice], Sequence[ColumnValues]]) -> ResultTable:
+        return ResultTable(
             f"{model.scaling}/{name}", ["sample", *header], len(names), lambda span: [names[span], *columns(span)]
         )
 
@@ -115,7 +115,7 @@ def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[Tab
     if results.is_monitoring and len(results.missing_cells):
         extras["missing_cells"] = pl.Series(results.missing_cells)
 
-    def scores(span: slice) -> list[Column]:
+    def scores(span: slice) -> list[ColumnValues]:
         status = pl.Series(STATUSES, dtype=pl.Enum(STATUSES)).gather(samples.status[span])
         return [
             samples.scores.read(span),
@@ -125,7 +125,7 @@ def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[Tab
             *(c[span] for c in extras.values()),
         ]
 
-    def rebuilt(span: slice) -> list[Column]:
+    def rebuilt(span: slice) -> list[ColumnValues]:
         first = samples.scores.read(span)[:, 0]
         return [first, np.stack(reconstruction(fit, values.read(span), first), axis=2).reshape(len(first), -1)]
 

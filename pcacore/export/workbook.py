@@ -8,7 +8,7 @@ from functools import cache
 import polars as pl
 import xlsxwriter
 
-from pcacore.export.tables import Table
+from pcacore.export.tables import ResultTable
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
 from pcacore.support.terminal import code_spans, text_width
@@ -19,7 +19,7 @@ A4 = 9
 _SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
 
 
-def workbook_bytes(tables: Sequence[Table], answer: Sequence[str]) -> bytes:
+def workbook_bytes(tables: Sequence[ResultTable], answer: Sequence[str]) -> bytes:
     for table in (table for table in tables if table.height >= MOST_ROWS or len(table.header) > MOST_COLUMNS):
         raise UserError(
             _(

@@ -9,13 +9,13 @@ from pcacore.export.csv import csv_bytes
 from pcacore.export.documents import json_bytes, model_bytes, results_document
 from pcacore.export.tables import written_tables
 from pcacore.support.files import write_hashed
-from pcacore.support.i18n import speaking
+from pcacore.support.i18n import in_language
 from pcacore.wording.answer import summarise
 
 
 def write_exports(results: Results, folder: Path) -> dict[str, str]:
     """Returns each file's SHA-256, by its path within the folder."""
-    with repeatable(), speaking(results.settings.language):
+    with repeatable(), in_language(results.settings.language):
         tables = written_tables(results)
         files: dict[str, Iterable[bytes | memoryview]] = {}
         if "xlsx" in results.settings.export:

@@ -15,7 +15,7 @@ from pcacore.ingest.layout.decimal_mark import refuse_points_as_thousands
 from pcacore.ingest.layout.notes import refuse_run_together
 from pcacore.ingest.layout.region import no_numbers
 from pcacore.ingest.layout.rows import find_notes
-from pcacore.ingest.layout.table import Table
+from pcacore.ingest.layout.table import SheetTable
 from pcacore.ingest.parts import Collected, Opened, Sources, collect
 from pcacore.ingest.questions import Question
 from pcacore.ingest.roles.assignment import Assignment
@@ -122,7 +122,7 @@ def _roles(
     return roles
 
 
-def _refuse_misaligned(table: Table, body: Grid) -> None:
+def _refuse_misaligned(table: SheetTable, body: Grid) -> None:
     layout = table.layout
     beyond = np.flatnonzero((layout.grid.slots[layout.header] == 0) & (body.filled.mean(axis=0) < 0.5))
     surplus = np.argwhere(body.numeric[:, beyond])

@@ -9,20 +9,20 @@ import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Floats, Ints, is_among
-from pcacore.core.blocks import MatrixWriter
 from pcacore.core.parallel import ordered_map
-from pcacore.ingest.cells import Block, Piece
+from pcacore.ingest.cells import ParsedRows, Piece
 from pcacore.ingest.dataset import RowCounts
 from pcacore.ingest.grid import Grid, Kind, missing_codes
 from pcacore.ingest.layout.decimal_mark import odd_group_marks, refuse_later_commas
 from pcacore.ingest.layout.region import described
 from pcacore.ingest.layout.rows import find_notes
-from pcacore.ingest.layout.table import Table
+from pcacore.ingest.layout.table import SheetTable
 from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.settings.schema import Read, Settings
 from pcacore.support.errors import UserError
 from pcacore.support.findings import MOST_NAMED, SetAside
 from pcacore.support.i18n import _, paragraph
+from pcacore.support.matrix_file import MatrixWriter
 
 # Squares of values outside this range would leave the range of a float.
 LARGEST = 1e75
@@ -59,13 +59,13 @@ class Body:
             np.zeros(variables, int),
         )
 
-    def add_table(self, table: Table, wanted: Wanted) -> tuple[Ints, list[pl.Series]]:
+    def add_table(self, table: SheetTable, wanted: Wanted) -> tuple[Ints, list[pl.Series]]:
         """Returns the line of each sample in its file, and the columns of text."""
         decimal, columns = table.reading["decimal"], table.layout.grid.columns
         codes = missing_codes(self.settings.missing, decimal)
         numeric, labels = columns[wanted.numeric], columns[wanted.labels].tolist()
 
-        def parse(piece: Piece) -> Block | Grid:
+        def parse(piece: Piece) -> ParsedRows | Grid:
             block = None if table.last_line else piece.quick_block(numeric, labels, decimal)
             if block and len(codes):
                 block.numbers[is_among(block.numbers, codes)] = np.nan
@@ -75,7 +75,7 @@ class Body:
 
         lines, texts = [], []
 
-        def add(block: Block, offset: int) -> None:
+        def add(block: ParsedRows, offset: int) -> None:
             self.values.append(block.numbers[:, : wanted.variables])
             self.supplementary.append(block.numbers[:, wanted.variables :].copy())
             lines.append(block.lines.astype(np.uint32) + offset)
@@ -86,7 +86,7 @@ class Body:
         offset = table.sheet.cells.height
         for part, following in pairwise(chain(ordered_map(parse, self._within_range(table)), [None])):
             assert part is not None
-            height = len(part.lines if isinstance(part, Block) else part.rows)
+            height = len(part.lines if isinstance(part, ParsedRows) else part.rows)
             self.counts += RowCounts(total=height)
             if isinstance(part, Grid):
                 part = self._read(self._cropped(part, table, offset), table, wanted, offset, following is None)
@@ -94,7 +94,7 @@ class Body:
             offset += height
         return np.concatenate(lines), [pl.concat(pieces) for pieces in zip(*texts, strict=True)]
 
-    def _within_range(self, table: Table) -> Iterator[Piece]:
+    def _within_range(self, table: SheetTable) -> Iterator[Piece]:
         """The pieces beyond `read.range` are only counted."""
         offset = table.sheet.cells.height
         for piece in table.rest or ():
@@ -105,7 +105,7 @@ class Body:
                 yield piece
             offset += piece.height
 
-    def _cropped(self, grid: Grid, table: Table, offset: int) -> Grid:
+    def _cropped(self, grid: Grid, table: SheetTable, offset: int) -> Grid:
         columns = table.layout.grid.columns
         if not table.shows_decimal:
             refuse_later_commas(grid, table.reading.get("separator"), offset)
@@ -116,7 +116,7 @@ class Body:
         self.counts += RowCounts(blank=len(inside.rows) - len(filled.rows), set_aside=len(grid.rows) - len(inside.rows))
         return filled
 
-    def _read(self, grid: Grid, table: Table, wanted: Wanted, offset: int, ends_file: bool) -> Block:
+    def _read(self, grid: Grid, table: SheetTable, wanted: Wanted, offset: int, ends_file: bool) -> ParsedRows:
         """The careful reading: every cell is a number, a known gap, or an error that says where it stands."""
         notes, headings = find_notes(grid, wanted.numeric[: wanted.variables], table.layout, ends_file, offset)
         self.notes += described(grid.crop(notes), "note", table.discreet, offset)
@@ -169,7 +169,7 @@ class Body:
         self.limits_ignored |= self.settings.below_limit == "missing" and not np.isnan(numbers[below]).all()
         numbers[below] = {"missing": np.nan, "zero": 0.0, "half": numbers[below] / 2}[self.settings.below_limit]
         self.below_limit += below[:, : wanted.variables].sum(axis=0)
-        return Block(numbers, [grid.column(index) for index in wanted.labels], grid.rows)
+        return ParsedRows(numbers, [grid.column(index) for index in wanted.labels], grid.rows)
 
     def _typed_percentages(self, cells: Grid) -> Ints:
         """Those among stored numbers: a workbook stores 5% as 0.05, but "5%" typed as text would be read as 5."""
@@ -201,7 +201,7 @@ def surplus_cell(cell: str) -> UserError:
     )
 
 
-def _refuse_shifted(rows: Grid, table: Table, offset: int) -> None:
+def _refuse_shifted(rows: Grid, table: SheetTable, offset: int) -> None:
     """In a row that has too few cells or too many, an ignored column's text may stand under another heading."""
     if table.layout.header is None or rows.turned or table.layout.is_pivoted:
         return

@@ -15,7 +15,7 @@ UNCALCULATED = "\0="  # stands for a formula without a value; no workbook can ho
 
 
 @dataclass(frozen=True)
-class Block:
+class ParsedRows:
     """Rows of a table whose columns are known."""
 
     numbers: Floats
@@ -29,7 +29,7 @@ class Piece(Protocol):
     @property
     def height(self) -> int: ...
 
-    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
+    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> ParsedRows | None:
         """The rows, when a fast parser finds nothing in them but plain numbers and gaps."""
 
     def quick_cells(self, numeric: Ints | None, decimal: str) -> "Cells":
@@ -72,11 +72,11 @@ class Cells:
             stored = np.vstack([np.full(width, np.nan), stored])
         return cls(pl.concat([series.rename("") for series in pool]), slots, stored)
 
-    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
+    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> ParsedRows | None:
         if np.asarray(self.slots.any(axis=0))[numeric].any():
             return None
         texts = [as_labels(self.text.gather(self.slots[:, index]), self.stored[:, index]) for index in labels]
-        return Block(self.stored.take(numeric, axis=1), texts, np.arange(self.height))
+        return ParsedRows(self.stored.take(numeric, axis=1), texts, np.arange(self.height))
 
     def quick_cells(self, numeric: Ints | None, decimal: str) -> "Cells":
         return self

@@ -17,14 +17,14 @@ from pcacore.ingest.cells import Sheet
 from pcacore.ingest.dataset import Part, RowCounts
 from pcacore.ingest.formats import read_sheets
 from pcacore.ingest.layout.sheets import choose_sheet
-from pcacore.ingest.layout.table import Table, find_table
+from pcacore.ingest.layout.table import SheetTable, find_table
 from pcacore.ingest.roles.assignment import column_names
 from pcacore.ingest.roles.rules import Roles
 from pcacore.ingest.vocabulary import unit_spelling
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError, concerning
 from pcacore.support.findings import SetAside
-from pcacore.support.i18n import Language, _, chinese_or_none, language_of, listing, speaking
+from pcacore.support.i18n import Language, _, chinese_or_none, in_language, language_of, listing
 
 Source = Path | Callable[[], Sheet]  # a file, or a way to get a caller's frame as often as it is needed
 Sources = Mapping[str, Source]  # the parts of one table, by name
@@ -35,7 +35,7 @@ class Opened:
     """One file's table, laid out but not yet read."""
 
     name: str
-    table: Table
+    table: SheetTable
     names: list[str]
     repeated: list[str]  # headings
     set_aside: list[SetAside]
@@ -43,11 +43,11 @@ class Opened:
 
     @classmethod
     def of(cls, name: str, source: Source, settings: Settings, needed: Sequence[str] | None) -> Self:
-        with speaking(settings.language), concerning(name):
+        with in_language(settings.language), concerning(name):
             sheets = read_sheets(source, settings.read) if isinstance(source, Path) else [source()]
             opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
             encoding = sheets[0].reading.get("encoding") if sheets else None
-            with speaking(settings.language or chinese_or_none(opening, encoding)):
+            with in_language(settings.language or chinese_or_none(opening, encoding)):
                 sheet, others = choose_sheet(sheets, settings.read, needed)
                 table = find_table(sheet, settings, needed)
         language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()], encoding)
@@ -61,7 +61,7 @@ class Opened:
     @contextmanager
     def concerned(self) -> Iterator[None]:
         """Errors raised inside name the file, in the table's language."""
-        with speaking(self.language), concerning(self.name):
+        with in_language(self.language), concerning(self.name):
             yield
 
 
@@ -124,7 +124,7 @@ def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Sett
     )
 
 
-def _hidden_lines(table: Table) -> tuple[list[int], list[int]]:
+def _hidden_lines(table: SheetTable) -> tuple[list[int], list[int]]:
     """Of samples, and of variables. A long table's sample goes by its first row, and is hidden if any row is."""
     grid, markup = table.layout.grid, table.sheet.markup
     if grid.source_rows is not None:

@@ -7,7 +7,7 @@ from typing import Any
 from pcacore.settings.loader import merged
 from pcacore.settings.schema import Settings, as_setting
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, listing, paragraph, speaking
+from pcacore.support.i18n import _, in_language, listing, paragraph
 
 # One answer may lead to another question. Beyond this many, progress is proof enough.
 MOST_FOLLOW_UPS = 2
@@ -43,7 +43,7 @@ class Question(UserError):
 
     def with_tried_remedies(self, settings: Settings, read: Callable[[Settings], object]) -> UserError:
         working = [remedy for remedy in self.remedies if self._is_settled_by(remedy, settings, read, MOST_FOLLOW_UPS)]
-        with speaking(self.language):
+        with in_language(self.language):
             advice = [*(remedy.sentence(settings) for remedy in working), self.otherwise]
             none = _("No setting makes this file read. Save the table alone, under one row of names.")
             return UserError(paragraph([str(self), *(advice if any(advice) else [none])]))

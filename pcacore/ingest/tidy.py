@@ -8,7 +8,7 @@ import polars as pl
 
 from pcacore.core.arrays import Ints
 from pcacore.ingest.dataset import Dataset, RowCounts
-from pcacore.ingest.layout.table import Table
+from pcacore.ingest.layout.table import SheetTable
 from pcacore.ingest.roles.assignment import kept_apart
 from pcacore.ingest.roles.rules import Roles
 from pcacore.ingest.roles.summaries import at_edges, find_summaries
@@ -77,7 +77,7 @@ def without_single_groups(dataset: Dataset) -> Dataset:
     return replace(dataset, groups=groups, set_aside=set_aside)
 
 
-def numbered(dataset: Dataset, table: Table, by_file: bool) -> Dataset:
+def numbered(dataset: Dataset, table: SheetTable, by_file: bool) -> Dataset:
     """A sample without a name is called by its number; in parts, within its file, so that a new part renames none."""
     if not (blank := dataset.samples == "").any():
         return dataset

@@ -12,11 +12,11 @@ from ruamel.yaml import YAML
 
 from pcacore.pipeline import inputs
 from pcacore.pipeline.project import ANALYSES, find_analyses
-from pcacore.settings.loader import read_document, read_settings, to_yaml, validate
+from pcacore.settings.loader import read_settings, read_yaml, to_yaml, validate
 from pcacore.settings.schema import quoted
 from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, chinese_or_none, listing, speaking
+from pcacore.support.i18n import _, chinese_or_none, in_language, listing
 from pcacore.support.terminal import say
 from pcacore.versions import store
 from pcacore.versions.manifest import read_manifest
@@ -28,7 +28,7 @@ def analyses_of(data: str) -> list[Path]:
 
     def reads_it(path: Path) -> bool:
         with suppress(UserError):
-            return [found.resolve() for found in files.matching(str(read_document(path).content.get("data")))] == wanted
+            return [found.resolve() for found in files.matching(str(read_yaml(path).content.get("data")))] == wanted
         # Even its YAML is wrong. If it is named for the file, running it shows why.
         return path.stem == Path(data).stem
 
@@ -54,7 +54,7 @@ def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
         for n in names
         if not list(ANALYSES.glob(f"{glob_escape(n)}.y*ml")) and not _has_other_history(n, data)
     )
-    with speaking(chinese_or_none([stem])):
+    with in_language(chinese_or_none([stem])):
         files.write_whole(path, f"data: {quoted(data.as_posix())}\n\n{_commented_settings()}")
         say(_("Wrote {file}, where you can change the settings.", file=path.as_posix()))
     return [path]
@@ -103,10 +103,10 @@ def _commented_settings() -> str:
 
 def edit(path: Path, changes: Mapping[str, object]) -> None:
     """Only the lines of the changed settings are touched, and only if the result is valid."""
-    document = read_document(path)
+    document = read_yaml(path)
     validate(replace(document, content={**document.content, **changes}))
     if replaced := [key for key, value in changes.items() if document.content.get(key) not in (None, value)]:
-        with speaking(document.language):
+        with in_language(document.language):
             old = listing([f"`{key}: {quoted(document.content[key])}`" for key in replaced])
             say(_("In {file}, this replaces {old}.", file=path.as_posix(), old=old))
     root = YAML(typ="safe", pure=True).compose(path.read_bytes())

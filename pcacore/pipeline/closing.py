@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pcacore.pipeline.workspace import Workspace
 from pcacore.report.pages import write_index
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import Language, _, labelled, speaking
+from pcacore.support.i18n import Language, _, in_language, labelled
 from pcacore.support.terminal import say
 from pcacore.versions import log, store
 from pcacore.versions.manifest import read_manifest
@@ -48,7 +48,7 @@ def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], 
     if len(endings) - len(failed) > 1:
         say("\n" + _("All analyses: {path}", path=(store.REPORTS / "index.html").as_posix()))
     for work, failure in failed:
-        with speaking(failure.language):
+        with in_language(failure.language):
             say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)
             if work.analysis.file and failure.exit_status == UserError.exit_status:
                 say(_("Its settings are in {file}.", file=work.analysis.file.as_posix()), error=True)
@@ -69,7 +69,7 @@ def _log(work: Workspace, outcome: str, **details: object) -> None:
 
 def _show(version: Path, is_new: bool) -> None:
     manifest = read_manifest(version)
-    with speaking(manifest.language):
+    with in_language(manifest.language):
         state = (
             _("published {version}", version=version.name)
             if is_new

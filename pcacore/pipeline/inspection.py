@@ -13,7 +13,7 @@ from pcacore.preprocess.selection import Selection
 from pcacore.settings.schema import Settings, quoted
 from pcacore.support import files
 from pcacore.support.findings import Summary
-from pcacore.support.i18n import _, listing, speaking
+from pcacore.support.i18n import _, in_language, listing
 from pcacore.support.terminal import text_width
 from pcacore.wording import findings, reading
 from pcacore.wording.numbers import number
@@ -27,7 +27,7 @@ def inspect(name: str) -> Iterator[str]:
     settings = find_analyses({"analyses": str(own[0])})[0].settings if own else Settings(data=name)
     dataset = Steps(settings).ingest(inputs.find(settings.data), None)
     values = dataset.values
-    with speaking(dataset.language):
+    with in_language(dataset.language):
         refuse_codes(dataset, Selection.whole(dataset), moments := Moments.of(values), settings.read)
         if own:
             yield _("With the settings in {file}:", file=own[0].as_posix())

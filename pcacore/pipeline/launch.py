@@ -14,11 +14,11 @@ from pcacore.pipeline.closing import Ending
 from pcacore.pipeline.project import ANALYSES, CONFIG
 from pcacore.pipeline.session import INTERNAL_ERROR, Session, lock_project
 from pcacore.pipeline.starter import profile
-from pcacore.settings.loader import Document, validate
+from pcacore.settings.loader import YamlMapping, validate
 from pcacore.settings.schema import quoted
 from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
 from pcacore.support.terminal import say
 from pcacore.versions import store
 from pcacore.versions.manifest import read_manifest
@@ -32,7 +32,7 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
         raise UserError(_("Put a name that holds spaces in quotes: {name}.", name=f'"{joined}"'))
     for name in given:
         inputs.find(name)
-    validate(Document("pcacore run", {"data": "table", **changes}, {}))
+    validate(YamlMapping("pcacore run", {"data": "table", **changes}, {}))
     # An analysis must go on holding the model that others name, so its own table is judged under another name.
     owner = store.resolve(Path(str(changes["model"]))).resolve().parent if "model" in changes else None
     lock_project()
@@ -108,7 +108,7 @@ def _mention_model(version: Path) -> None:
     if (manifest := read_manifest(version)).model or manifest.previous:
         return
     for other in filter(None, map(store.newest, sorted(store.REPORTS.glob("*/")))):
-        with suppress(UserError, OSError, ValueError, KeyError), speaking(manifest.language):
+        with suppress(UserError, OSError, ValueError, KeyError), in_language(manifest.language):
             if (
                 other != version
                 and not read_manifest(other).model

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pcacore.settings.loader import Document, merged, read_document, read_settings
+from pcacore.settings.loader import YamlMapping, merged, read_settings, read_yaml
 from pcacore.settings.schema import Settings
 from pcacore.support import files
 from pcacore.support.errors import UserError, suggestion
@@ -19,7 +19,7 @@ PROJECT_KEYS = ("analyses", "defaults")
 
 
 @dataclass(frozen=True)
-class Analysis:
+class AnalysisFile:
     """Bad settings are kept, not raised, so that they fail this analysis alone."""
 
     name: str
@@ -40,17 +40,17 @@ class Analysis:
         return re.sub(r"\W", "_", self.name) + "-" + hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:8]
 
 
-def find_analyses(overrides: Mapping[str, Any]) -> list[Analysis]:
+def find_analyses(overrides: Mapping[str, Any]) -> list[AnalysisFile]:
     """`overrides` is Snakemake's config. config/config.yaml is read here, so that it is held to the same rules."""
     try:
         patterns, defaults = _project_settings(overrides)
     except UserError as error:
-        return [Analysis(CONFIG.stem, None, error)]
-    found: dict[str, Analysis] = {}
+        return [AnalysisFile(CONFIG.stem, None, error)]
+    found: dict[str, AnalysisFile] = {}
     for pattern in patterns:
         paths = files.matching(pattern)
         if not paths and not re.search(r"[*?]", pattern):
-            found[pattern] = Analysis(
+            found[pattern] = AnalysisFile(
                 pattern, None, UserError(_("{file}: there is no such analysis file.", file=pattern))
             )
         for path in paths:
@@ -58,32 +58,32 @@ def find_analyses(overrides: Mapping[str, Any]) -> list[Analysis]:
     problem = _(
         "No analysis was found in {patterns}. Start one with `pcacore run TABLE`.", patterns=", ".join(patterns)
     )
-    return list(found.values()) or [Analysis(CONFIG.stem, None, UserError(problem))]
+    return list(found.values()) or [AnalysisFile(CONFIG.stem, None, UserError(problem))]
 
 
-def _project_settings(overrides: Mapping[str, Any]) -> tuple[list[str], Document]:
-    project = read_document(CONFIG) if CONFIG.exists() else Document(CONFIG.as_posix(), {}, {})
+def _project_settings(overrides: Mapping[str, Any]) -> tuple[list[str], YamlMapping]:
+    project = read_yaml(CONFIG) if CONFIG.exists() else YamlMapping(CONFIG.as_posix(), {}, {})
     for key in (key for key in project.content if key not in PROJECT_KEYS):
         problem = paragraph([_("There is no setting `{key}`.", key=key), suggestion(key, PROJECT_KEYS, cutoff=0)])
         raise UserError(labelled(project.places[key,], problem))
     patterns = overrides.get("analyses") or project.content.get("analyses") or [f"{ANALYSES.as_posix()}/*.y*ml"]
     defaults = project.section("defaults")
-    defaults = Document(defaults.name, merged(defaults.content, overrides.get("defaults") or {}), defaults.places)
+    defaults = YamlMapping(defaults.name, merged(defaults.content, overrides.get("defaults") or {}), defaults.places)
     return [str(pattern) for pattern in (patterns if isinstance(patterns, list | tuple) else [patterns])], defaults
 
 
-def _analysis(path: Path, defaults: Document, namesake: Analysis | None) -> Analysis:
+def _analysis(path: Path, defaults: YamlMapping, namesake: AnalysisFile | None) -> AnalysisFile:
     if namesake and not (namesake.file and namesake.file.samefile(path)):
         problem = _(
             "{file}: another analysis file has the name {name} too. Rename one.", file=path.as_posix(), name=path.stem
         )
-        return Analysis(path.stem, None, UserError(problem))
+        return AnalysisFile(path.stem, None, UserError(problem))
     if path.stem.startswith(".") or path.stem.lower() == "index.html":
         problem = _(
             "{file}: an analysis cannot be called {name}. Rename the file.", file=path.as_posix(), name=path.stem
         )
-        return Analysis(path.stem, None, UserError(problem))
+        return AnalysisFile(path.stem, None, UserError(problem))
     try:
-        return Analysis(path.stem, path, read_settings(path, defaults))
+        return AnalysisFile(path.stem, path, read_settings(path, defaults))
     except UserError as error:
-        return Analysis(path.stem, path, error)
+        return AnalysisFile(path.stem, path, error)

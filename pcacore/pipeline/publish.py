@@ -14,7 +14,7 @@ from pcacore.settings.loader import to_yaml
 from pcacore.settings.schema import Settings
 from pcacore.support import files
 from pcacore.support.errors import UserError, VerificationError
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
 from pcacore.versions import checksums, log, narrative, store
 from pcacore.versions.diff import compare
 from pcacore.versions.extract import write_extract
@@ -32,7 +32,7 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
     settings = inputs.without_machine_paths(settings, ingested["model"] and ingested["model"]["version"])
     fingerprint = digest_of([ingested["inputs"], settings.as_written(), ingested["model"], software()])
     newest, before = store.newest(work.reports), _last_readable(work.reports)
-    with speaking(settings.language):
+    with in_language(settings.language):
         if newest and before and before.manifest.fingerprint == fingerprint:
             remedy = _(
                 "It is left as it is. Restore it from a backup, or give a new `reason` to publish a fresh version."

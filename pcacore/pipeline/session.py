@@ -18,14 +18,16 @@ from typing import Any, ClassVar
 
 from filelock import FileLock, Timeout
 
+from pcacore.core import parallel
 from pcacore.pipeline import closing, resources
 from pcacore.pipeline.project import find_analyses
 from pcacore.pipeline.workspace import WORK, Workspace
 from pcacore.report.pdf import find_browser
 from pcacore.settings.schema import Settings
-from pcacore.support import files, progress
+from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
+from pcacore.support.progress import Progress
 from pcacore.support.terminal import say
 from pcacore.versions import store
 
@@ -59,11 +61,11 @@ class Session:
     def run(self, step: str, name: str, log: str) -> None:
         work, started = self.work[name], time.monotonic()
         content = work.analysis.content
-        with speaking(content.language if isinstance(content, Settings) else None):
+        with in_language(content.language if isinstance(content, Settings) else None):
             try:
                 if step == "ingest" and "pdf" in work.analysis.settings.export and self._directs:
                     find_browser()
-                with progress.showing(f"{work.analysis.name}, {step}"):
+                with parallel.job(8, Progress(f"{work.analysis.name}, {step}").reached):
                     getattr(import_module("pcacore.pipeline.stages"), step)(work)
                 Path(log).write_text(f"{step}: done in {time.monotonic() - started:.2f} s\n")
             except Exception as error:

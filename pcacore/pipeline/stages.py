@@ -73,7 +73,7 @@ def publish(work: Workspace) -> None:
 def _steps(work: Workspace) -> Steps:
     settings, model = work.analysis.settings, work.folder("ingest") / MODEL_FOLDER
     return (
-        Steps.judging(settings, read_models(model), read_settings(model / "config.yaml"))
+        Steps.monitoring(settings, read_models(model), read_settings(model / "config.yaml"))
         if settings.model
         else Steps(settings)
     )

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pcacore.pipeline import inputs
-from pcacore.pipeline.project import Analysis
+from pcacore.pipeline.project import AnalysisFile
 from pcacore.support import files
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
@@ -38,7 +38,7 @@ def digest_of(content: object) -> str:
 
 @dataclass(frozen=True)
 class Workspace:
-    analysis: Analysis
+    analysis: AnalysisFile
 
     @property
     def root(self) -> Path:

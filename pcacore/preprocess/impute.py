@@ -8,7 +8,7 @@ from pcacore.core import sizes
 from pcacore.core.arrays import Floats
 from pcacore.core.blocks import Matrix
 from pcacore.core.centred import CentredTable
-from pcacore.core.count.parallel_analysis import NoiseThresholds
+from pcacore.core.count.parallel_analysis import ParallelAnalysis
 from pcacore.core.model import Subspace, keeping_sign
 from pcacore.core.moments import Moments
 from pcacore.core.refit import refit
@@ -28,7 +28,7 @@ def impute(selection: Selection, components: int | None, seed: int, folder: Path
     # Every scaling is filled from the autoscaled fit, so that all models describe the same table.
     if components is None:
         eigenvalues = refit(rows, "autoscale", min(rows.shape)).eigenvalues
-        components = NoiseThresholds(CentredTable.of(Matrix.of(rows)), seed).exceeded(eigenvalues)
+        components = ParallelAnalysis(CentredTable.of(Matrix.of(rows)), seed).exceeded(eigenvalues)
     k = max(1, min(components, values.p - 1, len(rows) - 2))
     for _ in range(MOST_ROUNDS):
         fit = refit(rows, "autoscale", k)

@@ -17,7 +17,7 @@ from pcacore.support.i18n import _, listing, paragraph
 
 
 @dataclass(frozen=True)
-class Survey:
+class GapSurvey:
     """One pass that finds the gaps and, in case the incomplete rows are dropped, describes the others."""
 
     complete: Moments
@@ -32,7 +32,7 @@ class Survey:
         return np.where(self.observed.low >= 0, self.observed.low / 2, np.nan)
 
     @staticmethod
-    def of(values: Matrix) -> "Survey":
+    def of(values: Matrix) -> "GapSurvey":
         def look(block: Floats, span: slice) -> tuple[Moments, Moments | None, Ints, Ints]:
             gappy = np.isnan(block @ np.ones(block.shape[1]))
             rows = span.start + np.flatnonzero(gappy)
@@ -51,12 +51,14 @@ class Survey:
             incomplete.append(rows)
             empty.append(without_values)
         observed = complete.merge(partial)
-        return Survey(complete, observed, np.concatenate(incomplete), np.concatenate(empty), values.n - observed.count)
+        return GapSurvey(
+            complete, observed, np.concatenate(incomplete), np.concatenate(empty), values.n - observed.count
+        )
 
 
-def surveyed(dataset: Dataset, selection: Selection, policy: str) -> tuple[Selection, Survey]:
+def surveyed(dataset: Dataset, selection: Selection, policy: str) -> tuple[Selection, GapSurvey]:
     """Without the columns and the samples that hold no value at all, which nothing could fill."""
-    survey = Survey.of(selection.values)
+    survey = GapSurvey.of(selection.values)
     columns = np.flatnonzero(survey.observed.count == 0)
     rows = survey.empty_rows[:0] if policy == "error" else survey.empty_rows
     if len(rows):
@@ -64,11 +66,11 @@ def surveyed(dataset: Dataset, selection: Selection, policy: str) -> tuple[Selec
         finding = warning("dropped_samples", names=names, count=len(rows), total=selection.values.n, variables=None)
         selection = selection.without_rows(dataset, rows, "incomplete").noting(finding)
     require_size(selection := selection.without_columns(dataset, columns, "empty"))
-    return selection, Survey.of(selection.values) if len(rows) or len(columns) else survey
+    return selection, GapSurvey.of(selection.values) if len(rows) or len(columns) else survey
 
 
 def handle_missing(
-    dataset: Dataset, selection: Selection, survey: Survey, policy: str, folder: Path | None
+    dataset: Dataset, selection: Selection, survey: GapSurvey, policy: str, folder: Path | None
 ) -> tuple[Selection, Moments | None]:
     """Also returns the moments of what is left, when the survey has them. Gaps to impute stay, marked."""
     rows, columns = survey.incomplete_rows, np.flatnonzero(survey.gaps)
@@ -138,7 +140,7 @@ def require_size(selection: Selection, samples: int = 3) -> None:
     )
 
 
-def _half_minimum(dataset: Dataset, selection: Selection, survey: Survey, folder: Path | None) -> Selection:
+def _half_minimum(dataset: Dataset, selection: Selection, survey: GapSurvey, folder: Path | None) -> Selection:
     if len(negative := np.flatnonzero(np.isnan(survey.half_minima) & (survey.gaps > 0))):
         raise UserError(
             _(

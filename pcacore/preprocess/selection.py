@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Floats, Ints
-from pcacore.core.blocks import Matrix, MatrixWriter
+from pcacore.core.blocks import Matrix
 from pcacore.core.moments import Moments
 from pcacore.core.transforms.chain import Transforms
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.screening import Screening
 from pcacore.support.findings import Finding, SetAside
+from pcacore.support.matrix_file import MatrixWriter
 
 MOST_LISTED_ROWS = 100_000
 

@@ -10,7 +10,7 @@ from pcacore.report.blocks import Block, Bullets, Column, Figure, Report, Sectio
 from pcacore.settings.loader import to_yaml
 from pcacore.settings.schema import Settings
 from pcacore.support.findings import Summary
-from pcacore.support.i18n import Language, _, paragraph, speaking
+from pcacore.support.i18n import Language, _, in_language, paragraph
 from pcacore.versions import narrative
 from pcacore.versions.manifest import Manifest
 from pcacore.versions.software import software
@@ -29,7 +29,7 @@ class Document:
 
 def compose(report: Report, settings: Settings, manifest: Manifest | None) -> Document:
     """Without a manifest, the document of an analysis that was not published."""
-    with speaking(settings.language):
+    with in_language(settings.language):
         byline = [settings.author or ""]
         if manifest:
             name = _("{analysis}, version {version}", analysis=manifest.analysis, version=manifest.version)

@@ -10,7 +10,7 @@ from pcacore.report.blocks import printable
 from pcacore.report.markup import FILTERS
 from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, language, n_, speaking
+from pcacore.support.i18n import _, in_language, language, n_
 from pcacore.versions import log, narrative, store
 from pcacore.versions.manifest import Manifest, read_manifest
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def report_page(document: "Document", csv_as: Literal["links", "names"] | None = "links") -> str:
     """A page that stands alone has no CSV files beside it to refer to."""
-    with speaking(document.language):
+    with in_language(document.language):
         return printable(_templates().get_template("report.html").render(document=document, csv_as=csv_as))
 
 
@@ -37,7 +37,7 @@ def write_index(reports: Path) -> None:
         if newest or runs
     ]
     spoken = {manifest.language for entry in analyses if isinstance(manifest := entry["manifest"], Manifest)}
-    with speaking("zh" if spoken == {"zh"} else "en"):
+    with in_language("zh" if spoken == {"zh"} else "en"):
         page = (
             _templates()
             .get_template("index.html")

@@ -22,7 +22,7 @@ from pcacore.report.blocks import (
     printable,
 )
 from pcacore.report.document import Document
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
 from pcacore.support.terminal import code_spans
 
 TEXT_WIDTH_TWIPS = 9638  # A4 less margins of 20 mm
@@ -32,7 +32,7 @@ CELL_STYLE = "TableText"
 
 def write_word(document: Document, figures: Path, target: Path) -> None:
     word = docx.Document()
-    with speaking(document.language):
+    with in_language(document.language):
         _set_up(word, document)
         word.add_heading(printable(document.title), 0)
         _paragraph(word, " · ".join(document.byline), "Note")

@@ -16,14 +16,14 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from pcacore.settings.explain import Place, explain
 from pcacore.settings.schema import MODEL_KEYS, Settings
 from pcacore.support.errors import UserError, concerning
-from pcacore.support.i18n import Language, _, chinese_or_none, speaking
+from pcacore.support.i18n import Language, _, chinese_or_none, in_language
 
 _NULL = "tag:yaml.org,2002:null"
 FREE_TEXT = [("reason",), ("title",), ("exclude",)]
 
 
 @dataclass(frozen=True)
-class Document:
+class YamlMapping:
     """A YAML mapping, and the line on which each of its keys stands."""
 
     name: str
@@ -31,13 +31,13 @@ class Document:
     places: dict[Place, str]
     language: Language | None = None  # of its errors
 
-    def section(self, key: str) -> "Document":
+    def section(self, key: str) -> "YamlMapping":
         if not isinstance(content := self.content.get(key) or {}, dict):
             raise UserError(_("{place}: `{key}` must hold settings.", place=self.places[key,], key=key))
-        return Document(self.name, content, {at[1:]: line for at, line in self.places.items() if at[0] == key})
+        return YamlMapping(self.name, content, {at[1:]: line for at, line in self.places.items() if at[0] == key})
 
 
-def read_document(path: Path) -> Document:
+def read_yaml(path: Path) -> YamlMapping:
     """Scalars stay text, so that a name such as 007 or `no` is not lost; the schema makes numbers of them."""
     places: dict[Place, str] = {}
 
@@ -76,7 +76,7 @@ def read_document(path: Path) -> Document:
         except UnicodeError as error:
             raise UserError(_syntax_problem(error)) from None
     language = _language_of(path, text)
-    with speaking(language), concerning(path.as_posix()):
+    with in_language(language), concerning(path.as_posix()):
         try:
             root = YAML(typ="safe", pure=True).compose(text)
             content = convert(root, ()) if root else {}
@@ -84,7 +84,7 @@ def read_document(path: Path) -> Document:
             raise UserError(_syntax_problem(error)) from None
         if not isinstance(content, dict):
             raise UserError(_("Expected settings such as `data: table.csv`, with a space after a plain colon."))
-    return Document(path.as_posix(), content, places, language)
+    return YamlMapping(path.as_posix(), content, places, language)
 
 
 def _language_of(path: Path, text: str) -> Language | None:
@@ -94,18 +94,18 @@ def _language_of(path: Path, text: str) -> Language | None:
     return chinese_or_none([path.stem, re.sub(r"(?m)^ *(data|model):.*/", "", text)])
 
 
-def read_settings(path: Path, defaults: Document | None = None) -> Settings:
-    own = read_document(path)
-    defaults = defaults or Document("", {}, {})
+def read_settings(path: Path, defaults: YamlMapping | None = None) -> Settings:
+    own = read_yaml(path)
+    defaults = defaults or YamlMapping("", {}, {})
     shared = dict(defaults.content)
     if own.content.get("model"):
         shared = {key: value for key, value in shared.items() if key not in MODEL_KEYS}
         shared = merged(shared, {"columns": {"variables": None}})
-    return validate(Document(own.name, merged(shared, own.content), defaults.places | own.places, own.language))
+    return validate(YamlMapping(own.name, merged(shared, own.content), defaults.places | own.places, own.language))
 
 
-def validate(document: Document) -> Settings:
-    with speaking("zh" if document.content.get("language") == "zh" else document.language):
+def validate(document: YamlMapping) -> Settings:
+    with in_language("zh" if document.content.get("language") == "zh" else document.language):
         try:
             return Settings.model_validate(document.content)
         except ValidationError as error:

@@ -18,11 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from pcacore.core.scaling import Scaling
 from pcacore.support.i18n import Language, _, paragraph
 
 T = TypeVar("T")
 
-Scaling = Literal["center", "autoscale", "pareto"]
 Export = Literal["xlsx", "docx", "pdf", "figures", "all_tables"]
 SimpleTransform = Literal["snv", "msc", "log10", "sum_normalize", "median_normalize", "clr"]
 
@@ -48,7 +48,7 @@ Several = Annotated[list[T], BeforeValidator(_as_list), _OrOne()]
 Distinct = Annotated[Several[T], AfterValidator(lambda items: list(dict.fromkeys(items)))]
 
 
-class Group(BaseModel):
+class SettingsGroup(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, serialize_by_alias=True)
 
     @model_validator(mode="before")
@@ -59,14 +59,14 @@ class Group(BaseModel):
         return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
 
 
-class Long(Group):
+class Long(SettingsGroup):
     """A row for each sample and variable. The other columns identify the sample."""
 
     variable: Name = Field(description="The column that names the variable.")
     value: Name = Field(description="The column that holds its value.")
 
 
-class Read(Group):
+class Read(SettingsGroup):
     """How to read the file. Whatever is absent is worked out from the file."""
 
     sheet: Name | None = Field(None, description="The sheet, or the matrix's name in a .mat file.")
@@ -118,14 +118,14 @@ class Read(Group):
         return self
 
 
-class Span(Group):
+class Span(SettingsGroup):
     """All the columns between two, inclusive."""
 
     first: Name = Field(alias="from")
     last: Name = Field(alias="to")
 
 
-class Columns(Group):
+class Columns(SettingsGroup):
     """What each column is for. Whatever is absent is worked out from the file."""
 
     id: Name | None = Field(None, description="The column of sample names.")
@@ -135,7 +135,7 @@ class Columns(Group):
     supplementary: Distinct[Name] = Field([], description="Correlated with the components; not analysed.")
 
 
-class SavgolWindow(Group):
+class SavgolWindow(SettingsGroup):
     window: int = Field(11, ge=3)
     order: int = Field(2, ge=0, le=10)
     derivative: int = Field(0, ge=0)
@@ -147,13 +147,13 @@ class SavgolWindow(Group):
         return self
 
 
-class Savgol(Group):
+class Savgol(SettingsGroup):
     """Savitzky-Golay smoothing or derivative."""
 
     savgol: SavgolWindow
 
 
-class LimitSettings(Group):
+class LimitSettings(SettingsGroup):
     """The limits for T² and Q."""
 
     alpha: float = Field(0.05, ge=0.001, lt=0.5, description="The share of good samples beyond each limit.")
@@ -161,13 +161,13 @@ class LimitSettings(Group):
     t2: Literal["auto", "f"] = Field("auto", description="auto: from held-out samples.")
 
 
-class RankingSettings(Group):
+class RankingSettings(SettingsGroup):
     """A composite score. Write {} when higher is better for every variable."""
 
     lower_is_better: Distinct[Name] = []
 
 
-class Settings(Group):
+class Settings(SettingsGroup):
     """One analysis."""
 
     data: str = Field(min_length=1, description="The table's file. A glob means parts of one table.")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from pcacore.support.i18n import _, labelled, language, speaking
+from pcacore.support.i18n import _, in_language, labelled, language
 
 
 class UserError(Exception):
@@ -30,7 +30,7 @@ def concerning(place: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        with speaking(error.language):
+        with in_language(error.language):
             error.args = (labelled(place, str(error)),)
         raise
 

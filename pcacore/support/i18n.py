@@ -48,7 +48,7 @@ def chinese_or_none(texts: Iterable[str], encoding: str | None = None) -> Langua
 
 
 @contextmanager
-def speaking(chosen: Language | None) -> Iterator[None]:
+def in_language(chosen: Language | None) -> Iterator[None]:
     token = _language.set(chosen or _language.get())
     try:
         yield

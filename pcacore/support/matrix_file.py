@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from pcacore.core.arrays import Floats
+from pcacore.core.blocks import Matrix
 
 GAP = np.iinfo(np.int32).max
 HEADROOM = 4  # how much larger than the first block's later values may be
@@ -86,3 +87,20 @@ def _counted(block: Floats, counts_per_unit: float) -> tuple[np.ndarray, bool] |
                 return None
             counted[lost], has_gaps = GAP, has_gaps or bool(len(lost))
     return counts, has_gaps
+
+
+class MatrixWriter:
+    """Collects blocks of rows in a file of the folder or, without a folder, in memory."""
+
+    def __init__(self, folder: Path | None, name: str, width: int) -> None:
+        self._file = MatrixFile.empty(folder / f"{name}.bin", width) if folder else None
+        self._blocks = [np.empty((0, width))]
+
+    def append(self, block: Floats) -> None:
+        if self._file:
+            self._file = self._file.extended(block)
+        else:
+            self._blocks.append(block)
+
+    def finish(self) -> Matrix:
+        return Matrix(self._file) if self._file else Matrix.of(np.concatenate(self._blocks))

@@ -10,7 +10,6 @@ import polars as pl
 from pydantic import BaseModel
 
 from pcacore.core.arrays import Floats
-from pcacore.core.blocks import MatrixWriter
 from pcacore.export import csv
 from pcacore.export.documents import json_bytes
 from pcacore.ingest.dataset import Dataset, Part, RowCounts
@@ -21,6 +20,7 @@ from pcacore.support import files
 from pcacore.support.errors import UserError
 from pcacore.support.findings import Finding, SetAside
 from pcacore.support.i18n import Language, _
+from pcacore.support.matrix_file import MatrixWriter
 
 TABLE, RECORD = "input/extract.csv", "input/extract.json"
 
@@ -32,7 +32,7 @@ class PartRecord(BaseModel):
     variable_lines: list[int]
 
 
-class Record(BaseModel):
+class ExtractRecord(BaseModel):
     """All that the reading found besides the samples' own cells."""
 
     variables: list[str]
@@ -65,7 +65,7 @@ def write_extract(dataset: Dataset, version: Path) -> dict[str, str]:
         )
         for part in dataset.parts
     ]
-    record = {name: getattr(dataset, name) for name in Record.model_fields}
+    record = {name: getattr(dataset, name) for name in ExtractRecord.model_fields}
     record |= {"parts": parts, "groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
     return {
         TABLE: files.write_hashed(version / TABLE, _table(dataset)),
@@ -104,7 +104,7 @@ def read_extract(version: Path, folder: Path | None) -> Dataset:
 
 
 def _read(version: Path, folder: Path | None) -> Dataset:
-    record = Record.model_validate_json((version / RECORD).read_bytes())
+    record = ExtractRecord.model_validate_json((version / RECORD).read_bytes())
     (sheet,) = text.read(version / TABLE, Read(encoding="utf-8", separator=","))
     first, beside = 1 + len(record.groups), 1 + len(record.supplementary)
     numeric = np.arange(first, first + beside + len(record.variables))

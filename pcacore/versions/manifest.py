@@ -11,7 +11,7 @@ from pcacore.support.errors import UserError, VerificationError
 from pcacore.support.findings import Summary
 from pcacore.support.i18n import Language, _
 
-Cause = Literal["first", "data", "settings", "model", "software", "damage"]
+VersionCause = Literal["first", "data", "settings", "model", "software", "damage"]
 
 
 class Record(BaseModel):
@@ -81,8 +81,8 @@ class Changes(Record):
     effect: Effect
 
     @property
-    def causes(self) -> list[Cause]:
-        found: dict[Cause, object] = {
+    def causes(self) -> list[VersionCause]:
+        found: dict[VersionCause, object] = {
             "data": self.files,
             "settings": self.settings,
             "model": self.model,
@@ -99,7 +99,7 @@ class Entry(Record):
     author: str | None
     account: str
     reason: str | None  # only when it is new in this version
-    causes: list[Cause]
+    causes: list[VersionCause]
     changes: Changes | None
 
 

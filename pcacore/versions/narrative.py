@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pcacore.settings.schema import quoted
 from pcacore.support.findings import Summary
 from pcacore.support.i18n import _, listing, n_, paragraph
-from pcacore.versions.manifest import Cause, Changes, DataChanges, Difference, Effect, Manifest, Names
+from pcacore.versions.manifest import Changes, DataChanges, Difference, Effect, Manifest, Names, VersionCause
 
 
-def causes(found: list[Cause]) -> str:
+def causes(found: list[VersionCause]) -> str:
     words = {
         "first": _("first version"),
         "data": _("data changed"),

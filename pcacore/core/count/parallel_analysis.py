@@ -10,7 +10,7 @@ DRAWS = 199
 ROUNDING = 1e-9
 
 
-class NoiseThresholds:
+class ParallelAnalysis:
     """The 95th percentile of each eigenvalue when the variables are unrelated."""
 
     def __init__(self, table: CentredTable, seed: int) -> None:

@@ -30,7 +30,7 @@ def cross_validate(table: CentredTable, seed: int) -> int:
     """
     rng = np.random.default_rng(seed)
     values = table.rows
-    if not table.is_ordinary:
+    if not table.is_small:
         columns = np.sort(rng.permutation(table.p)[: sizes.VALIDATED_VARIABLES])
         values = values.sampled(min(20_000, sizes.VALIDATED_CELLS // len(columns)), seed).with_columns(columns)
     rows = values.read()

@@ -38,7 +38,7 @@ class Explanation:
     causes: list[Cause]
 
 
-def blame(fit: Subspace, rows: Floats, yardstick: Limits) -> tuple[Floats, Floats, np.ndarray]:
+def distance_contributions(fit: Subspace, rows: Floats, yardstick: Limits) -> tuple[Floats, Floats, np.ndarray]:
     """For each row: each variable's weight in its distance, its residuals, and whether Q stands out more than T²."""
     z = fit.scaled(rows.copy())
     seen = fit.project(rows.copy())
@@ -49,7 +49,7 @@ def blame(fit: Subspace, rows: Floats, yardstick: Limits) -> tuple[Floats, Float
     part, size = (np.abs(ratio(values, np.sqrt(fit.variances))) for values in (seen.residuals, z))
     if z.shape[1] == fit.k + 1:
         size *= part >= part.max(axis=1, keepdims=True) / 4
-    in_q = np.abs(ratio(seen.residuals, fit.usual_residual)) * (1 + 0.02 * ratio(size, size.max(axis=1, keepdims=True)))
+    in_q = np.abs(ratio(seen.residuals, fit.residual_sd)) * (1 + 0.02 * ratio(size, size.max(axis=1, keepdims=True)))
     weights = np.where(by_q[:, None], in_q, np.sqrt(np.maximum(in_t2, 0)))
     return np.where(np.isnan(rows), 0, weights), seen.residuals, by_q
 
@@ -64,12 +64,12 @@ def moved_constant(name: str, value: float, usual: float | None) -> Cause:
 
 
 def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -> Explanation:
-    weights, residuals, (by_q,) = blame(fit, row, yardstick)
+    weights, residuals, (by_q,) = distance_contributions(fit, row, yardstick)
     z = ratio(fit.scaled(row.copy()), np.sqrt(fit.variances))[0]
 
     def cause(band: Band, value: float, expected: float) -> Cause:
         at = band.peak
-        relative = ratio(residuals[0], fit.usual_residual)[at]
+        relative = ratio(residuals[0], fit.residual_sd)[at]
         residual = residuals[0, at] * fit.scale[at]
         return Cause(band, float(value), float(expected), float(z[at]), float(residual), float(relative))
 
@@ -92,7 +92,7 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
         value, row[0, band.peak] = row[0, band.peak], np.nan
         causes.append(cause(band, value, (fit.scaled(row.copy()) * fit.scale + fit.mean)[0, band.peak]))
         residuals = fit.project(row.copy()).residuals
-        left = np.abs(ratio(residuals[0], fit.usual_residual)) * ~np.isnan(row[0])
+        left = np.abs(ratio(residuals[0], fit.residual_sd)) * ~np.isnan(row[0])
         if left.max() < CLEARLY_OFF:
             break
         band = peaks(left, is_spectrum)[0]

@@ -32,7 +32,7 @@ class ScoreMoments:
 
 
 def checked_variables(table: CentredTable, seed: int) -> Ints:
-    if table.values is None or (table.is_ordinary and table.p <= sizes.CHECKED_VARIABLES):
+    if table.values is None or (table.is_small and table.p <= sizes.CHECKED_VARIABLES):
         return np.arange(table.p)
     return np.sort(np.random.default_rng(seed).permutation(table.p)[:LARGE_TABLE_SUBSET])
 

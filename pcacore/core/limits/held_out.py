@@ -17,7 +17,7 @@ FEWEST_ROWS = 400
 
 def held_out_distances(table: CentredTable, model: Model, scores: Matrix, seed: int) -> tuple[Floats, Floats]:
     """In the order of the rows. Of a large table, a seeded sample from every fold."""
-    if table.is_ordinary:
+    if table.is_small:
         fits = _refitted(table, model)
     elif table.p <= min(table.n, sizes.CROSS_PRODUCT_VARIABLES):
         fits = _from_cross_products(table, model)

@@ -10,7 +10,7 @@ import polars as pl
 
 from pcacore.core.arrays import Ints
 from pcacore.ingest import limits
-from pcacore.ingest.cells import Block, Cells, spelt
+from pcacore.ingest.cells import Cells, ParsedRows, spelt
 
 # Polars pays for each column of each piece; beyond this many it is faster to read one long column.
 WIDE = 400
@@ -36,7 +36,7 @@ class Bulk:
             return None
         return cls(_squeezed(data) if separator == " " else data, separator, width, decimal == ",")
 
-    def block(self, numeric: Ints, labels: list[int]) -> Block | None:
+    def block(self, numeric: Ints, labels: list[int]) -> ParsedRows | None:
         """If the numeric columns hold nothing but plain numbers and gaps."""
         try:
             block = (self._as_one_column if self.width > WIDE else self._as_columns)(numeric, labels)
@@ -70,7 +70,7 @@ class Bulk:
         slots.flat[written] = np.arange(1, len(written) + 1)
         return Cells(pl.concat([pl.Series([None], dtype=pl.String), text.gather(written).rename("")]), slots, stored)
 
-    def _as_columns(self, numeric: Ints, labels: list[int]) -> Block | None:
+    def _as_columns(self, numeric: Ints, labels: list[int]) -> ParsedRows | None:
         names = [str(index) for index in range(self.width)]
         numbers = [names[index] for index in numeric]
         frame = pl.read_csv(
@@ -85,9 +85,9 @@ class Bulk:
         texts = frame.select(pl.col([names[index] for index in labels]).str.strip_chars().fill_null("")).get_columns()
         if any(map(_too_long, texts)):
             return None
-        return Block(frame[numbers].to_numpy(order="c", writable=True), texts, np.arange(frame.height))
+        return ParsedRows(frame[numbers].to_numpy(order="c", writable=True), texts, np.arange(frame.height))
 
-    def _as_one_column(self, numeric: Ints, labels: list[int]) -> Block | None:
+    def _as_one_column(self, numeric: Ints, labels: list[int]) -> ParsedRows | None:
         column = self._one_column(
             pl.Float64, quote_char=self._quote, decimal_comma=self.decimal_comma, ignore_errors=True
         )
@@ -100,7 +100,7 @@ class Bulk:
             if any(cells[index] not in (b"", b"NA") for index in numeric[np.isnan(numbers[row])]):
                 return None
         texts = [pl.Series([self._cell(line, index) for line in lines], dtype=pl.String) for index in labels]
-        return Block(numbers, texts, np.arange(len(lines)))
+        return ParsedRows(numbers, texts, np.arange(len(lines)))
 
     def _one_column(self, kind: type[pl.DataType], **options: Any) -> pl.Series | None:
         """Every cell, row after row, if every line has them all."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from pcacore.core.arrays import Ints
 from pcacore.ingest import limits
-from pcacore.ingest.cells import Block, Cells
+from pcacore.ingest.cells import Cells, ParsedRows
 from pcacore.ingest.formats.bulk import NEWLINE, Bulk, line_spans
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
@@ -48,7 +48,7 @@ class Lines:
         self._refuse_cut_off(rows)
         return Cells.of_text(rows, self.width)
 
-    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> Block | None:
+    def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> ParsedRows | None:
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
         block = bulk.block(numeric, labels) if bulk else None
         # Fewer rows than lines: a quoted cell runs over a line's end, which only the careful reading can judge.

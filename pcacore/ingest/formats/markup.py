@@ -26,7 +26,7 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 @dataclass
-class Survey:
+class SheetExtent:
     markup: Markup = field(default_factory=Markup)
     uncalculated: list[Place] = field(default_factory=list)
     # Left at nothing where the sheet is plainly compact.
@@ -40,7 +40,7 @@ class Survey:
         self.rightmost = (row, column) if column > self.rightmost[1] else self.rightmost
 
 
-def survey(content: bytes) -> dict[str, Survey]:
+def survey(content: bytes) -> dict[str, SheetExtent]:
     """By sheet. Excel's binary .xlsb has none."""
     if not content.startswith(b"PK"):
         return dict(_xls(content))
@@ -51,7 +51,7 @@ def survey(content: bytes) -> dict[str, Survey]:
     return dict(_xlsx(archive)) if "xl/workbook.xml" in archive.namelist() else {}
 
 
-def _xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Survey]]:
+def _xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, SheetExtent]]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/") for link in links}
     for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
@@ -60,9 +60,9 @@ def _xlsx(archive: zipfile.ZipFile) -> Iterator[tuple[str, Survey]]:
             yield sheet.get("name", ""), _xlsx_sheet(archive.read(targets[link]))
 
 
-def _xlsx_sheet(xml: bytes) -> Survey:
+def _xlsx_sheet(xml: bytes) -> SheetExtent:
     """By patterns, each behind a quick look: an XML parser would take several times as long as calamine."""
-    found = Survey()
+    found = SheetExtent()
     for kind, tag in _HIDDEN.findall(xml) if b"hidden=" in xml else ():
         numbers = {key: int(value) - 1 for key, value in re.findall(rb' (r|min|max)="(\d+)"', tag)}
         if kind == b"col":
@@ -89,7 +89,7 @@ def _place(cell: bytes) -> Place:
     return int(cell[len(letters) :]) - 1, column_number(letters.decode())
 
 
-def _xls(content: bytes) -> Iterator[tuple[str, Survey]]:
+def _xls(content: bytes) -> Iterator[tuple[str, SheetExtent]]:
     import xlrd
 
     options = {"formatting_info": True, "ragged_rows": True, "ignore_workbook_corruption": True}
@@ -97,7 +97,7 @@ def _xls(content: bytes) -> Iterator[tuple[str, Survey]]:
         rows, columns = (
             [at for at, info in infos.items() if info.hidden] for infos in (sheet.rowinfo_map, sheet.colinfo_map)
         )
-        found = Survey(
+        found = SheetExtent(
             Markup(rows, columns, [(top, left, end - 1, edge - 1) for top, end, left, edge in sheet.merged_cells])
         )
         for row in range(sheet.nrows):
@@ -110,8 +110,8 @@ def _xls(content: bytes) -> Iterator[tuple[str, Survey]]:
         yield sheet.name, found
 
 
-def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, Survey]]:
-    found, row, column = Survey(), 0, 0
+def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, SheetExtent]]:
+    found, row, column = SheetExtent(), 0, 0
     with archive.open("content.xml") as xml:
         for _event, node in ElementTree.iterparse(xml):
             is_hidden = node.get(f"{_ODS}visibility", "visible") != "visible"
@@ -127,10 +127,10 @@ def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, Survey]]:
                 node.clear()
             elif node.tag == f"{_ODS}table":
                 yield node.get(f"{_ODS}name", ""), found
-                found, row, column = Survey(), 0, 0
+                found, row, column = SheetExtent(), 0, 0
 
 
-def _ods_row(node: ElementTree.Element, row: int, repeats: int, found: Survey) -> bool:
+def _ods_row(node: ElementTree.Element, row: int, repeats: int, found: SheetExtent) -> bool:
     """Says whether the row holds anything."""
     column, before = 0, found.filled
     for cell in node:

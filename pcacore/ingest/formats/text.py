@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
+from pcacore.core.parallel import report_progress
 from pcacore.ingest import limits
 from pcacore.ingest.cells import Sheet
 from pcacore.ingest.formats import unless_damaged
@@ -15,7 +16,6 @@ from pcacore.ingest.formats.encoding import find_encoding
 from pcacore.ingest.formats.lines import Lines, count_lines
 from pcacore.ingest.questions import Question, reading
 from pcacore.settings.schema import Read
-from pcacore.support import progress
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
 
@@ -103,7 +103,7 @@ def _chunks(path: Path) -> Iterator[bytes]:
                     return
                 unpacked += len(chunk)
                 limits.check_unpacked(unpacked, limits.GZIP_ALLOWANCE_BYTES + limits.MOST_GZIP_RATIO * file.tell())
-                progress.reached(file.tell() / size)
+                report_progress(file.tell() / size)
                 yield chunk
 
 

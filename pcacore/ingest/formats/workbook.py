@@ -13,7 +13,7 @@ from pcacore.ingest import limits
 from pcacore.ingest.cells import UNCALCULATED, Cells, Sheet
 from pcacore.ingest.dataset import address
 from pcacore.ingest.formats import unless_damaged
-from pcacore.ingest.formats.markup import Place, Survey, survey
+from pcacore.ingest.formats.markup import Place, SheetExtent, survey
 from pcacore.settings.schema import Read
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
@@ -27,7 +27,7 @@ def read(path: Path, settings: Read) -> list[Sheet]:
         hidden -= {settings.sheet}
         sheets = []
         for name in (s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet and s.name not in hidden):
-            found = surveys.get(name, Survey())
+            found = surveys.get(name, SheetExtent())
             if not _is_sprawling(found):
                 cells = _cells(book.get_sheet_by_name(name, load_merged_cells=False), found.uncalculated)
             elif settings.sheet not in (None, name):
@@ -40,14 +40,14 @@ def read(path: Path, settings: Read) -> list[Sheet]:
         return sheets
 
 
-def _is_sprawling(sheet: Survey) -> bool:
+def _is_sprawling(sheet: SheetExtent) -> bool:
     """Calamine allots every cell up to the farthest one that is filled."""
     limits.check_in_memory(sheet.filled, 1)
     span = (sheet.lowest[0] + 1) * (sheet.rightmost[1] + 1)
     return span > limits.SPAN_ALLOWANCE_CELLS + limits.MOST_SPAN_PER_FILLED_CELL * sheet.filled
 
 
-def _stray_cell(name: str, sheet: Survey) -> UserError:
+def _stray_cell(name: str, sheet: SheetExtent) -> UserError:
     # Excel's own sheet is 64 times as long as it is wide.
     farthest = sheet.lowest if sheet.lowest[0] > 64 * sheet.rightmost[1] else sheet.rightmost
     return UserError(

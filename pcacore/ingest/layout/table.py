@@ -24,7 +24,7 @@ from pcacore.support.findings import SetAside
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetTable:
     """The laid-out head of a table, and the pieces that follow it."""
 
     sheet: Sheet
@@ -57,7 +57,7 @@ class Table:
         )
 
 
-def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> Table:
+def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> SheetTable:
     """`needed` are a model's variables."""
     read, ignore = settings.read, settings.columns.ignore
     shown = read.decimal or find_decimal(sheet.cells, sheet.reading.get("separator"))
@@ -89,7 +89,7 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     # The names of a typed format's columns stand in no row of the file.
     unwritten = int(sheet.is_typed and upright.header_row == 1)
     counts = RowCounts(cells.height - unwritten, -unwritten, 0, cells.height - len(range(cells.height)[rows]))
-    table = Table(
+    table = SheetTable(
         sheet=sheet,
         layout=upright,
         rest=rest,
@@ -123,7 +123,7 @@ def _with_merged_labels(layout: Layout, sheet: Sheet, turned: bool) -> Layout:
     return replace(layout, grid=layout.grid.with_merged_filled(ranges))
 
 
-def _turned(table: Table, settings: Settings) -> Table:
+def _turned(table: SheetTable, settings: Settings) -> SheetTable:
     turned = turn(table.layout, settings)
     layout = turned.layout
     return replace(
@@ -136,7 +136,7 @@ def _turned(table: Table, settings: Settings) -> Table:
     )
 
 
-def _pivoted(table: Table, columns: Long, settings: Settings) -> Table:
+def _pivoted(table: SheetTable, columns: Long, settings: Settings) -> SheetTable:
     pivoted = long.pivot(table.layout, columns, settings.columns)
     return replace(
         table,

@@ -12,11 +12,11 @@ from pcacore.core.arrays import Floats, Ints
 from pcacore.ingest import vocabulary
 from pcacore.ingest.dataset import address, column_letters, locate, present
 from pcacore.ingest.grid import Grid
-from pcacore.ingest.layout.table import Table
+from pcacore.ingest.layout.table import SheetTable
 from pcacore.ingest.questions import Question, Remedy, reading
 from pcacore.ingest.roles import derived
 from pcacore.ingest.roles.revision import Evidence
-from pcacore.ingest.roles.rules import Column, Roles, choose_id, doubts_about
+from pcacore.ingest.roles.rules import Roles, SourceColumn, choose_id, doubts_about
 from pcacore.ingest.roles.summaries import at_edges, summary_names
 from pcacore.ingest.spectra import spectral_axis
 from pcacore.settings.schema import Columns, Span
@@ -35,7 +35,7 @@ CONVINCING_ROWS = 200
 class Assignment:
     """The roles of one table's columns, as they are being worked out."""
 
-    def __init__(self, table: Table, names: list[str], body: Grid, evidence: Evidence, is_whole: bool) -> None:
+    def __init__(self, table: SheetTable, names: list[str], body: Grid, evidence: Evidence, is_whole: bool) -> None:
         self.table, self.names, self.headings = table, names, table.layout.names
         self.evidence, self.is_whole = evidence, is_whole
         used = body.filled.any(axis=0)
@@ -220,18 +220,20 @@ class Assignment:
             elif not listed:
                 self._set_aside([index], "text" if code == "group" else code)
 
-    def _watched(self, index: int) -> Column:
+    def _watched(self, index: int) -> SourceColumn:
         """The column, of which a guess is made that the whole table must bear out."""
         return self.roles.guesses.setdefault(index, self._column(index))
 
-    def _column(self, index: int) -> Column:
+    def _column(self, index: int) -> SourceColumn:
         if index in self.evidence.columns:
             return self.evidence.columns[index]
         sheet, name = self.table.sheet, self.headings[index]
         coded = name in self.labelled_groups and set(self.body.column(index)) <= {"", *sheet.value_labels[name]}
         declared = coded or name in sheet.categories or index in self.table.layout.annotations
         heading = name if self.table.layout.has_names or index == self.first else "?"
-        return Column(self.body, index, heading, sheet.variable_labels.get(name, ""), index == self.first, declared)
+        return SourceColumn(
+            self.body, index, heading, sheet.variable_labels.get(name, ""), index == self.first, declared
+        )
 
     @cached_property
     def labelled_groups(self) -> set[str]:
@@ -325,7 +327,7 @@ class Assignment:
             )
 
 
-def column_names(table: Table) -> tuple[list[str], list[str]]:
+def column_names(table: SheetTable) -> tuple[list[str], list[str]]:
     """A distinct name for every column, and the headings that were repeated. Without a heading: V1, V2, ..."""
     headings, body = table.layout.names, table.layout.body
     counted = np.ones(len(headings), dtype=bool) if table.layout.has_names else body.mostly_numeric

@@ -10,7 +10,7 @@ from pcacore.core.blocks import Matrix
 from pcacore.ingest.cells import Cells
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.roles.derived import Derivation
-from pcacore.ingest.roles.rules import Column, Roles
+from pcacore.ingest.roles.rules import Roles, SourceColumn
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Evidence:
 
     decimal: str
     missing: list[str]
-    columns: dict[int, Column] = field(default_factory=dict)
+    columns: dict[int, SourceColumn] = field(default_factory=dict)
     refuted: set[int] = field(default_factory=set)  # columns that are not derived after all
 
     def overturns(self, roles: Roles, values: Matrix, texts: dict[int, pl.Series]) -> bool:
@@ -54,6 +54,6 @@ class Evidence:
         return set().union(*values.map(failing)) if roles.derivations else set()
 
 
-def _essence(column: Column) -> tuple[object, ...]:
+def _essence(column: SourceColumn) -> tuple[object, ...]:
     """All that a column's role depends on."""
     return column.verdict, column.share_filled >= 0.5, column.verdict not in (None, "empty") and column.distinct

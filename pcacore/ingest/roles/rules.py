@@ -30,12 +30,12 @@ class Roles:
     set_aside: list[SetAside] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     # What was inferred from the head of the table, and is yet to be checked on all of it.
-    guesses: dict[int, "Column"] = field(default_factory=dict)
+    guesses: dict[int, "SourceColumn"] = field(default_factory=dict)
     derivations: list[Derivation] = field(default_factory=list)
 
 
 @dataclass
-class Column:
+class SourceColumn:
     """The evidence about one column."""
 
     body: Grid
@@ -131,7 +131,7 @@ class Column:
 
 
 # The rules for columns of numbers, tried in order. A column that meets none is a measurement.
-NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
+NUMBER_RULES: tuple[tuple[str, Callable[[SourceColumn], bool]], ...] = (
     ("class_code", lambda c: c.is_annotation and c.repeats),
     ("year", lambda c: (c.named(words.YEAR) or c.named(words.TIME)) and are_years(c.values)),
     ("year", lambda c: c.is_first and are_years(c.values) and c.counts and not c.named(words.IDENTIFIER)),
@@ -148,7 +148,7 @@ NUMBER_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
 )
 
 # The rules for columns of text.
-TEXT_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
+TEXT_RULES: tuple[tuple[str, Callable[[SourceColumn], bool]], ...] = (
     ("group", lambda c: c.is_annotation and c.levels < len(c.texts) and c.levels <= MOST_GROUPS),
     ("date", lambda c: c.mostly(words.DATE)),
     ("group", lambda c: c.repeats and c.share_filled > 0.5),
@@ -160,7 +160,7 @@ TEXT_RULES: tuple[tuple[str, Callable[[Column], bool]], ...] = (
 NAMING_ORDER = ("text", "identifier", "serial", "year", "date")
 
 
-def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | None:
+def choose_id(columns: dict[int, SourceColumn], verdicts: dict[int, str]) -> int | None:
     def merit(index: int) -> tuple[bool, int]:
         told = columns[index].named(words.IDENTIFIER) and verdicts[index] == "text"
         return not told, NAMING_ORDER.index(verdicts[index])
@@ -176,7 +176,7 @@ def choose_id(columns: dict[int, Column], verdicts: dict[int, str]) -> int | Non
     return min(fit, key=merit, default=None)
 
 
-def holds_quantities(column: Column) -> bool:
+def holds_quantities(column: SourceColumn) -> bool:
     """Text such as "12 mg", or text among numbers: measurements that cannot be analysed as they are written."""
     if column.is_annotation or column.is_first or column.named(words.IDENTIFIER) or column.named(words.CLASS):
         return False
@@ -186,7 +186,7 @@ def holds_quantities(column: Column) -> bool:
     return has_numbers or (measured and column.mostly(words.QUANTITY))
 
 
-def doubts_about(column: Column) -> list[Finding]:
+def doubts_about(column: SourceColumn) -> list[Finding]:
     if column.is_text and column.verdict != "date" and holds_quantities(column):
         example = column.body.column(column.index).filter(column.body.kinds[:, column.index] >= Kind.ABOVE_LIMIT)[0]
         return [doubt("quantities", name=column.heading, example=example)]

@@ -92,7 +92,7 @@ class Canvas:
 
 
 @dataclass(frozen=True)
-class Studio:
+class FigureMaker:
     """Makes figures and, given a folder, saves each there as SVG and PNG too."""
 
     folder: Path | None = None

@@ -5,7 +5,7 @@ from pathlib import Path
 from pcacore.core.parallel import repeatable
 from pcacore.eigen.results import Results
 from pcacore.report.blocks import Report, Section
-from pcacore.report.figures.canvas import Studio
+from pcacore.report.figures.canvas import FigureMaker
 from pcacore.report.sections import (
     checks,
     components,
@@ -18,14 +18,14 @@ from pcacore.report.sections import (
     variables,
 )
 from pcacore.report.sections.context import Context
-from pcacore.support.i18n import _, speaking
+from pcacore.support.i18n import _, in_language
 from pcacore.wording.answer import summarise
 
 
 def build_report(results: Results, figures: Path | None = None) -> Report:
     """With a folder, each figure is saved there too."""
-    with repeatable(), speaking(results.settings.language):
-        context = Context(results, Studio(figures))
+    with repeatable(), in_language(results.settings.language):
+        context = Context(results, FigureMaker(figures))
         if results.is_monitoring:
             lead = monitoring.control_charts(context)
             parts = [

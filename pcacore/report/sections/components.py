@@ -82,7 +82,7 @@ def scree(context: Context) -> Figure:
     caption = _("Scree plot.")
     if outcome.noise is not None:
         caption = _("Scree plot. Unrelated variables would exceed the dashed line 1 time in 20.")
-    return context.studio.figure(
+    return context.figures.figure(
         "scree",
         caption,
         lambda canvas: figures.scree(canvas, outcome.fits[0], outcome.noise, outcome.autoscaled_eigenvalues),

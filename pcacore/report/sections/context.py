@@ -10,7 +10,7 @@ from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.eigen.results import Fit, Results
 from pcacore.export.tables import written_tables
 from pcacore.report.blocks import Column, Text
-from pcacore.report.figures.canvas import Studio
+from pcacore.report.figures.canvas import FigureMaker
 from pcacore.support.i18n import _, paragraph
 from pcacore.wording import findings, numbers, terms
 
@@ -24,7 +24,7 @@ MOST_COMPONENTS = 12
 @dataclass(frozen=True)
 class Context:
     results: Results
-    studio: Studio
+    figures: FigureMaker
 
     @cached_property
     def _written(self) -> set[str]:

@@ -119,7 +119,7 @@ def _description(context: Context) -> Iterator[Block]:
     if (axis := results.axis) is not None:
         spectra = results.prepared.values.thinned(MOST_SPECTRA).read()
         caption = _("The spectra as analysed ({shown} of {total:,}).", shown=len(spectra), total=results.n)
-        yield context.studio.figure(
+        yield context.figures.figure(
             "spectra", caption, lambda canvas: figures.curves(canvas, axis, spectra, _("Signal"))
         )
 

@@ -20,7 +20,9 @@ def control_charts(context: Context) -> Figure:
     fit = context.results.lead
     assert fit.samples is not None
     caption = [_("Control charts."), samples.limits_sentence(fit, fit.samples), _("Dotted lines are those at 0.001.")]
-    return context.studio.figure("control_charts", paragraph(caption), SamplePlots(context.results, fit).control_charts)
+    return context.figures.figure(
+        "control_charts", paragraph(caption), SamplePlots(context.results, fit).control_charts
+    )
 
 
 def alarms(context: Context) -> Iterator[Block]:
@@ -45,12 +47,12 @@ def _shares(context: Context, profile: Floats) -> Figure:
     caption, title = _("Each variable's share in the worst alarms."), _("Share of the alarms (%)")
     if (axis := context.results.axis) is not None:
         shares = 100 * profile[np.newaxis]
-        return context.studio.figure(
+        return context.figures.figure(
             "alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title)
         )
     top = largest(profile, MOST_BARS)
     names = context.variable_names(top)
-    return context.studio.figure(
+    return context.figures.figure(
         "alarm_causes", caption, lambda canvas: figures.bars(canvas, 100 * profile[top], names, title)
     )
 

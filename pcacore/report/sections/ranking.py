@@ -38,7 +38,7 @@ def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
             yield replace(_table(context, ranking, order), only_in="docx")
     ranks = _("The first {count} ranks.", count=MOST_PLOTTED) if len(order) > MOST_PLOTTED else _("The ranks.")
     caption = paragraph([ranks, _("Where ranges overlap, the order is uncertain.")])
-    yield context.studio.figure("ranking", caption, lambda canvas: rank_plot(canvas, results, ranking, MOST_PLOTTED))
+    yield context.figures.figure("ranking", caption, lambda canvas: rank_plot(canvas, results, ranking, MOST_PLOTTED))
     rows = context.variable_rows(results.lead)
     columns = [
         context.variable_column(rows),

@@ -35,7 +35,7 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
         context.sample_rows(samples.worst_rebuilt),
         context.variable_rows(fit, UNCUT_VARIABLES, CUT_VARIABLES, 1),
     )
-    names, shares = context.variable_names(shown), model.rebuilt_share(1)[shown]
+    names, shares = context.variable_names(shown), model.communalities(1)[shown]
     raw, first = context.results.prepared.values.take(rows), samples.scores.take(rows)[:, 0]
     observed, rebuilt = (part[:, shown] for part in reconstruction(fit, raw.copy(), first))
     worst = context.results.names(np.sort(samples.worst_rebuilt))
@@ -57,9 +57,9 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
     yield Text(paragraph(sentences))
     if len(shown) < len(model.variables):
         every = context.variable_rows(fit, components=1)
-        rebuilt_shares = fixed_columns(100 * model.rebuilt_share(1)[every, None], 2, [_("Share rebuilt (%)")])
+        shares_rebuilt = fixed_columns(100 * model.communalities(1)[every, None], 2, [_("Share rebuilt (%)")])
         caption = _("The share of each variable's variance that PC1 rebuilds, {scaling}", scaling=scaling)
-        yield Table(caption, [context.variable_column(every), *rebuilt_shares], context.showing(variables=every))
+        yield Table(caption, [context.variable_column(every), *shares_rebuilt], context.showing(variables=every))
 
     marked = np.flatnonzero(np.isin(rows, samples.worst_rebuilt)).tolist()
     note = paragraph([_("Shaded samples are rebuilt worst.") if marked else "", context.showing(rows, shown)])
@@ -99,7 +99,7 @@ def _figure(context: Context, fit: Fit, samples: Samples, shown: Ints) -> Figure
         "Observed against rebuilt, {scaling}. Points on the line are rebuilt exactly.",
         scaling=terms.scaling(fit.model.scaling),
     )
-    return context.studio.figure(
+    return context.figures.figure(
         f"reconstruction_{fit.model.scaling}",
         paragraph([caption, context.showing(rows)]),
         lambda canvas: figures.observed_against_rebuilt(

@@ -37,7 +37,7 @@ def blocks(context: Context) -> Iterator[Block]:
         hidden = (samples.status == OUTLIER) & ~samples.limits.exceeded(samples.t2, samples.q)
         masked = _("An outlier can lie within them, because outliers pull the model their way.")
         caption = paragraph([_("T² against Q."), limits_sentence(fit, samples), masked if hidden.any() else ""])
-        yield context.studio.figure("distances", caption, SamplePlots(results, fit).distance_plot)
+        yield context.figures.figure("distances", caption, SamplePlots(results, fit).distance_plot)
     yield from flagged(context, fit, samples)
     if results.outcome.exclusion:
         yield from _exclusion(context, fit, results.outcome.exclusion)
@@ -68,7 +68,7 @@ def score_plot(context: Context, fit: Fit) -> Figure:
         )
     if (plots.status == OUTLIER).any() and not context.results.is_monitoring:
         parts.append(_("Rings mark outliers."))
-    return context.studio.figure(f"scores_{fit.model.scaling}", paragraph(parts), plots.score_plot)
+    return context.figures.figure(f"scores_{fit.model.scaling}", paragraph(parts), plots.score_plot)
 
 
 def score_table(context: Context, fit: Fit, samples: Samples) -> Table:
@@ -135,10 +135,8 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         unfolded=True,
     )
     if (axis := results.axis) is not None:
-        relative = ratio(
-            fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.usual_residual
-        )
-        yield context.studio.figure(
+        relative = ratio(fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.residual_sd)
+        yield context.figures.figure(
             f"residual_spectra_{fit.model.scaling}",
             _("Where the most unusual spectra depart from the model, in multiples of the usual residual."),
             lambda canvas: figures.curves(canvas, axis, relative, _("Relative residual"), results.names(chosen[:3])),

@@ -37,7 +37,7 @@ def blocks(context: Context) -> Iterator[Block]:
     yield Text(_("Loadings"), "heading")
     if fit.rules["auto"] != 0:
         yield Text(paragraph(answer.theme(results, f"PC{i + 1}", theme) for i, theme in enumerate(fit.themes)))
-    communality = Column(_("Communality"), numbers.fixed(model.rebuilt_share(model.k)[rows], 3))
+    communality = Column(_("Communality"), numbers.fixed(model.communalities(model.k)[rows], 3))
     explained = _(
         "A loading is the eigenvector's element times √λ. A communality is the share of a variable's variance "
         "that the retained components rebuild."
@@ -55,7 +55,7 @@ def blocks(context: Context) -> Iterator[Block]:
     yield Table(
         _("Each variable's contribution to each component (%)"), columns, note, context.csv("contributions", fit)
     )
-    columns = [names, *number_columns(terms.components(k), model.coefficients[rows, :k])]
+    columns = [names, *number_columns(terms.components(k), model.score_coefficients[rows, :k])]
     explained = _("These weights give scores of variance 1, as SPSS saves them.")
     yield Table(_("Score coefficients"), columns, paragraph([explained, note]), context.csv("score_coefficients", fit))
     yield from context.notes("nothing_to_rotate")
@@ -103,11 +103,11 @@ def _bold_note(fit: Fit) -> str:
 def _loading_figure(context: Context, name: str, caption: str, loadings: Floats, titles: list[str]) -> Figure:
     if (axis := context.results.axis) is not None:
         curves = loadings.T[: len(titles)]
-        return context.studio.figure(
+        return context.figures.figure(
             name, caption, lambda canvas: figures.curves(canvas, axis, curves, _("Loading"), titles)
         )
     caption = paragraph([caption, _("Variables that point the same way rise together.")])
-    return context.studio.figure(
+    return context.figures.figure(
         name, caption, lambda canvas: figures.loading_plot(canvas, loadings, context.results.variables, titles)
     )
 
@@ -137,8 +137,8 @@ def _rotation(context: Context, fit: Fit, rotation: Floats) -> Iterator[Block]:
         paragraph([_bold_note(fit), note]),
         context.csv("rotated_loadings", fit),
     )
-    coefficients = (model.coefficients[rows, : model.k] @ rotation)[:, :MOST_COMPONENTS]
-    columns = [context.variable_column(rows), *number_columns(names[:MOST_COMPONENTS], coefficients)]
+    score_coefficients = (model.score_coefficients[rows, : model.k] @ rotation)[:, :MOST_COMPONENTS]
+    columns = [context.variable_column(rows), *number_columns(names[:MOST_COMPONENTS], score_coefficients)]
     yield Table(_("Rotated score coefficients"), columns, note, context.csv("rotated_score_coefficients", fit))
     titles = [f"{name} ({numbers.percent(share)})" for name, share in zip(names[:4], shares, strict=False)]
     yield _loading_figure(context, "rotated_loadings", _("Rotated loadings."), rotated, titles)
