@@ -62,7 +62,7 @@ def read(name: str, table: pd.DataFrame, folder: Path) -> Reading:
     complete = table.iloc[:, columns].apply(pd.to_numeric, errors="coerce").notna().all(axis=1).to_numpy()
     analysed = set(dataset.parts[0].sample_lines) - set(dataset.parts[0].sample_lines[selection.dropped_rows])
     lost = sum(line not in analysed for line in complete.nonzero()[0] + 1)
-    doubts = [finding.values["about"] for finding in dataset.findings if finding.code == "reading_in_doubt"]
+    doubts = [finding.kind for finding in dataset.findings if finding.code == "reading_in_doubt"]
     return Reading(name, "", lost, doubts, dataset.set_aside)
 
 

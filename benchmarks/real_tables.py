@@ -28,7 +28,7 @@ def alarm_rates(tables: list[Floats], fitted: int, seed: int = 0) -> Floats:
     for number, values in enumerate(values for values in tables if len(values) >= FEWEST_ROWS):
         reference, others = np.split(np.random.default_rng([seed, number]).permutation(values), [fitted])
         results = fit(reference, **AS_THEY_ARE)
-        model = results.lead.model
+        model = results.model
         seen = model.project(others[:, results.prepared.selection.columns])
         beyond = [seen.t2 > (model.new_limits.t2 or np.inf), seen.q > (model.new_limits.q or np.inf)]
         rates.append(100 * np.mean([*beyond, model.classify_new(seen.t2, seen.q) == OUTLIER], axis=1))
@@ -40,7 +40,7 @@ def finding_shares(tables: list[Floats]) -> dict[tuple[str, str], float]:
     counts, fitted = Counter[tuple[str, str]](), 0
     for values in (values for values in tables if len(values) >= 12):
         try:
-            findings = fit(values, **AS_THEY_ARE).outcome.findings
+            findings = fit(values, **AS_THEY_ARE).own_findings
         except UserError:
             continue
         fitted += 1

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.harness import header, row
 from pcacore.core.arrays import Floats
 from pcacore.core.model import OUTLIER
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import TableFit
 from pcacore.eigen.steps import Steps
 from pcacore.ingest.cells import sheet_of_columns
 from pcacore.settings.schema import Settings
@@ -24,21 +24,23 @@ def draw(n: int, p: int, factors: int, rng: np.random.Generator) -> Floats:
     return np.asarray((z + rng.uniform(5, 20, p)) * rng.lognormal(size=p))
 
 
-def fit(values: Floats, **settings: object) -> Results:
+def fit(values: Floats, **settings: object) -> TableFit:
     names = [f"m{index}_" for index in range(values.shape[1])]
     given = Settings.model_validate({"data": "x", "scaling": "autoscale", "columns": {"variables": names}, **settings})
-    return Steps(given).run({"x": lambda: sheet_of_columns(names, iter([(values, {})]), "DataFrame")})
+    fitted = Steps(given).run({"x": lambda: sheet_of_columns(names, iter([(values, {})]), "DataFrame")})
+    assert isinstance(fitted, TableFit)
+    return fitted
 
 
 def trial(n: int, p: int, rng: np.random.Generator) -> dict[str, float]:
     factors = 2 if p < 10 else 3
     table, new = np.split(draw(n + NEW_SAMPLES, p, factors, rng), [n])
-    known, automatic = fit(table, components=factors).lead, fit(table).lead
+    known, automatic = fit(table, components=factors), fit(table)
     model, seen = known.model, known.model.project(new)
     typo, gaps = table.copy(), rng.random(table.shape) < 0.1
     typo[(victim := rng.integers(n)), rng.integers(p)] *= 10
     gaps[gaps.all(axis=1)] = False
-    gappy, mistyped = np.where(gaps, np.nan, table), fit(typo).lead.samples
+    gappy, mistyped = np.where(gaps, np.nan, table), fit(typo).samples
     fills = fit(gappy, missing="impute").prepared.values.read(), np.nanmean(gappy, axis=0)
     imputed, means = (np.sqrt(np.mean(((fill - table) / table.std(axis=0))[gaps] ** 2)) for fill in fills)
     assert known.samples and automatic.samples and mistyped
@@ -49,7 +51,7 @@ def trial(n: int, p: int, rng: np.random.Generator) -> dict[str, float]:
         "Good new samples beyond the Q limit": np.mean(seen.q > (model.new_limits.q or np.inf)),
         "Clean tables with any outlier": (automatic.samples.status == OUTLIER).any(),
         "A value typed ten times too large is an outlier": mistyped.status[victim] == OUTLIER,
-        "Pure noise shows no structure": fit(draw(n, p, 0, rng)).lead.rules["auto"] == 0,
+        "Pure noise shows no structure": fit(draw(n, p, 0, rng)).solution.counts_by_rule["auto"] == 0,
         "`auto` finds the planted components": automatic.model.k == factors,
         "Imputation's error, as a share of filling in means": imputed / means,
     }

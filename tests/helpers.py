@@ -66,7 +66,7 @@ def fit(data, **settings):
 
 
 def monitor(fitted, data, **settings):
-    models = [one.model for one in fitted.outcome.fits]
+    models = fitted.models
     return Steps.monitoring(Settings(data="new", model="fitted", **settings), models, fitted.settings).run(
         sources_of(data)
     )

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from pcacore import UserError
+from pcacore.ingest.findings import UnprovenScore, UnprovenTotalRow
 from pcacore.ingest.formats import text as text_format
 
 TABLE = factor_table(20, 5).round(2)
@@ -76,7 +77,7 @@ def test_a_national_row_with_rates_goes_only_from_the_edge(tmp_path):
     national = pd.DataFrame([[*TABLE.sum()[:3] * 1.02, *TABLE.mean()[3:] + 0.3]], ["全国"], TABLE.columns)
     assert aside(read(saved(tmp_path, pd.concat([national, TABLE])))) == {"全国": "summary"}
     inside = read(saved(tmp_path, pd.concat([TABLE[:9], national, TABLE[9:]])))
-    assert inside.values.n == 21 and inside.findings[0].values == {"about": "unproven_total_row", "names": ["全国"]}
+    assert inside.values.n == 21 and inside.findings[0] == UnprovenTotalRow(names=["全国"])
 
 
 def test_named_subtotals_of_a_long_table_and_of_each_part(tmp_path):
@@ -91,15 +92,15 @@ def test_named_subtotals_of_a_long_table_and_of_each_part(tmp_path):
 def test_a_sum_that_could_as_well_be_a_difference_stays(tmp_path):
     table = TABLE.assign(wife=np.arange(20) ** 1.5 // 1 + 20, gap=[3, 1, 0, 7, 2] * 4)
     results = fit(saved(tmp_path, table.assign(husband=table.wife + table.gap)))
-    assert found(results, "dependent_variables").values["names"] == ["wife", "gap", "husband"]
+    assert found(results, "dependent_variables").names == ["wife", "gap", "husband"]
     assert aside(read(saved(tmp_path, table.assign(total=table.wife + table.gap)))) == {"total": "sum"}
 
 
 def test_saved_scores_go_when_the_other_columns_give_them(tmp_path):
-    scores = fit(TABLE).lead.samples.scores.read().round(4)
+    scores = fit(TABLE).samples.scores.read().round(4)
     dataset = read(saved(tmp_path, TABLE.assign(PC1=scores[:, 0], PC2=scores[::-1, 1], F=scores[:, 0] / 2)))
     assert aside(dataset) == {"PC1": "saved_score", "F": "composite"}
-    assert dataset.findings[0].values == {"about": "unproven_score", "name": "PC2"}
+    assert dataset.findings[0] == UnprovenScore(name="PC2")
 
 
 LONG = factor_table(3000, 4)
@@ -153,7 +154,7 @@ def test_a_row_that_is_run_together_is_an_error(tmp_path, row, spoil):
 
 def test_a_new_sample_called_total_is_judged():
     new = pd.concat([TABLE[:3], (TABLE[:1] * [1, 9, 1, 9, 1]).set_axis(["Total"])])
-    assert monitor(fit(TABLE), new).lead.samples.status[3] == 2
+    assert monitor(fit(TABLE), new).samples.status[3] == 2
 
 
 def test_footers_and_a_second_row_of_units(tmp_path):

@@ -17,7 +17,7 @@ CASES = ROOT / "tests/cases"
 
 def reading(results):
     """Samples, variables and the first autoscaled eigenvalue."""
-    (model,) = (one.model for one in results.outcome.fits if one.model.scaling == "autoscale")
+    (model,) = (model for model in results.models if model.scaling == "autoscale")
     return results.n, len(results.variables), round(model.eigenvalues[0], 6)
 
 
@@ -128,7 +128,7 @@ def test_what_the_file_declares():
 
 
 def test_merged_labels_fill_down():
-    assert fit(CASES / "merged_group_labels.xlsx").lead.samples.groups["batch"].counts.tolist() == [5] * 4
+    assert fit(CASES / "merged_group_labels.xlsx").samples.groups["batch"].counts.tolist() == [5] * 4
 
 
 def test_hidden_rows_and_columns_are_named_on_the_first_screen():
@@ -151,7 +151,7 @@ def test_a_workbook_costs_what_its_filled_cells_cost(monkeypatch):
 
 def test_a_derivative_invents_no_band_at_a_gap():
     results = fit(CASES / "spectra_with_gap.csv", transform={"savgol": {"window": 5, "order": 2, "derivative": 1}})
-    assert results.lead.model.eigenvectors[:, 0].round(3).tolist() == [0.289] * 12
+    assert results.model.eigenvectors[:, 0].round(3).tolist() == [0.289] * 12
 
 
 def test_no_negative_concentration_is_filled_in():
@@ -161,7 +161,7 @@ def test_no_negative_concentration_is_filled_in():
 
 def test_only_measured_cells_are_quoted():
     results = fit(path := CASES / "imputed_value_quoted.csv", missing="impute")
-    measured, samples = pd.read_csv(path, index_col=0).to_numpy(), results.lead.samples
+    measured, samples = pd.read_csv(path, index_col=0).to_numpy(), results.samples
     quoted = [
         (cause.value, measured[row, cause.band.peak])
         for row, why in zip(samples.flagged, samples.explanations, strict=True)

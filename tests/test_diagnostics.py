@@ -11,7 +11,7 @@ from scipy import stats
 
 import pcacore
 from pcacore import UserError
-from pcacore.core.diagnostics.themes import theme
+from pcacore.core.diagnostics.themes import theme_of
 from pcacore.report.sections import build_report
 from pcacore.wording.answer import summarise
 from pcacore.wording.findings import describe
@@ -20,7 +20,7 @@ AB = {"variables": ["a", "b"]}
 
 
 def test_t_and_its_rows_reversed():
-    forward, backward = fit(T).lead.model, fit(T[::-1]).lead.model
+    forward, backward = fit(T).model, fit(T[::-1]).model
     assert_allclose(forward.eigenvalues, [1.8, 0.2])
     assert_allclose(forward.eigenvectors, np.array([[1, 1], [1, -1]]) / np.sqrt(2))
     assert_allclose(backward.eigenvectors, forward.eigenvectors)
@@ -43,19 +43,19 @@ def test_a_sum_of_two_variables(project, offset):
 def test_a_constant_and_a_large_offset():
     results = fit(T.assign(c=14.62))
     assert [(aside.names, aside.code) for aside in results.set_aside] == [(["c"], "constant")]
-    assert_allclose(results.lead.model.eigenvalues, [1.8, 0.2])
-    for ours, plain in zip(fit(T + 1e9).outcome.fits, fit(T).outcome.fits, strict=True):
-        assert_allclose(ours.samples.scores.read(), plain.samples.scores.read(), atol=1e-12)
+    assert_allclose(results.model.eigenvalues, [1.8, 0.2])
+    for ours, plain in zip(fit(T + 1e9).by_scaling, fit(T).by_scaling, strict=True):
+        assert_allclose(ours.scores.read(), plain.scores.read(), atol=1e-12)
 
 
 @pytest.mark.parametrize("rule", ["auto", "kaiser", "85%", "cv"])
 def test_the_count_does_not_depend_on_the_unit(rule):
-    assert len({fit(T * factor, scaling="center", components=rule).lead.model.k for factor in (1, 100, 0.01)}) == 1
+    assert len({fit(T * factor, scaling="center", components=rule).model.k for factor in (1, 100, 0.01)}) == 1
 
 
 @pytest.mark.parametrize(("share", "k"), [("90%", 1), ("90.1%", 2), ("100%", 2)])
 def test_a_share_is_met_within_rounding(share, k):
-    assert fit(T, components=share).lead.model.k == k
+    assert fit(T, components=share).model.k == k
 
 
 def test_an_orthogonal_design_has_no_structure(project):
@@ -70,8 +70,8 @@ def test_a_row_left_out_leaves_no_trace(row, settings):
     table = pd.concat([pd.DataFrame([row], columns=["a", "b"], index=["u"]), T])
     ours, plain = fit(table, **settings), fit(T)
     assert ours.sample_names.to_list() == list(T.index)
-    assert_allclose(ours.lead.samples.scores.read(), plain.lead.samples.scores.read(), atol=1e-12)
-    assert ours.lead.model.limits == plain.lead.model.limits
+    assert_allclose(ours.samples.scores.read(), plain.samples.scores.read(), atol=1e-12)
+    assert ours.model.limits == plain.model.limits
     assert build_report(ours).lead_figure == build_report(plain).lead_figure
     assert "u" in " ".join(summarise(ours).warnings + summarise(ours).set_aside).replace(".", " ").split()
 
@@ -80,18 +80,18 @@ def test_an_exclusion_shows_the_results_with_and_without():
     table = factor_table(30, 6, factors=2)
     table.iloc[4] *= -20
     ours, everyone = fit(table, exclude={"S4": "Wrong vial"}), fit(table)
-    effect = ours.outcome.exclusion
-    assert (effect.n, effect.k) == (30, everyone.lead.model.k) and effect.k != ours.lead.model.k
-    assert_allclose(effect.percent, everyone.lead.model.percent)
-    assert f"components would be {effect.k} instead of {ours.lead.model.k}" in " ".join(summarise(ours).answer)
+    effect = ours.exclusion
+    assert (effect.n, effect.k) == (30, everyone.model.k) and effect.k != ours.model.k
+    assert_allclose(effect.percent, everyone.model.percent)
+    assert f"components would be {effect.k} instead of {ours.model.k}" in " ".join(summarise(ours).answer)
     with pytest.raises(UserError, match="S44, which is not a sample. Did you mean"):
         fit(table, exclude={"S44": "typo"})
 
 
 def test_a_supplementary_variable():
     results = fit(T.assign(s=[1, 2, 3, 4, 6]), columns=AB | {"supplementary": ["s"]})
-    assert round(results.lead.samples.supplementary["s"][0], 4) == 0.9531
-    assert_allclose(results.lead.model.eigenvalues, [1.8, 0.2])
+    assert round(results.samples.supplementary["s"][0], 4) == 0.9531
+    assert_allclose(results.model.eigenvalues, [1.8, 0.2])
 
 
 def test_one_component_with_varimax_and_tiny_groups(project):
@@ -107,7 +107,7 @@ def test_varimax_leaves_a_symmetric_start():
 
 def test_limits_follow_their_formulas():
     results = fit(factor_table(40, 8), components=3, limits={"alpha": 0.01})
-    limits, q = results.lead.model.limits, results.lead.samples.q
+    limits, q = results.model.limits, results.samples.q
     assert limits.t2 == pytest.approx(39**2 / 40 * stats.beta.ppf(0.99, 1.5, 18))
     g, h = q.var(ddof=1) / 2 / q.mean(), 2 * q.mean() ** 2 / q.var(ddof=1)
     assert limits.q == pytest.approx(g * stats.chi2.ppf(0.99, h))
@@ -115,8 +115,8 @@ def test_limits_follow_their_formulas():
 
 def test_degenerate_limits_are_null_with_a_finding():
     results = fit(factor_table(4, 9), components=3)
-    assert (results.lead.model.limits.t2, results.lead.model.limits.q) == (None, None)
-    assert found(results, "no_limit") and not results.lead.samples.status.any()
+    assert (results.model.limits.t2, results.model.limits.q) == (None, None)
+    assert found(results, "no_limit") and not results.samples.status.any()
 
 
 @pytest.mark.parametrize("column", range(8))
@@ -130,7 +130,7 @@ def test_a_typing_error_is_an_outlier_and_its_variable_is_named(column):
 
 def test_group_ellipses_hold_their_share():
     table = factor_table(4000, 5)
-    samples = fit(table.assign(g=["p", "q"] * 2000), columns={"groups": ["g"]}).lead.samples
+    samples = fit(table.assign(g=["p", "q"] * 2000), columns={"groups": ["g"]}).samples
     grouping = samples.groups["g"]
     unit = np.linalg.solve(grouping.ellipses[0], (samples.scores.read()[::2, :2] - grouping.centroids[0, :2]).T)
     assert (np.linalg.norm(unit, axis=0) < 1).mean() == pytest.approx(0.95, abs=0.015)
@@ -216,7 +216,7 @@ def test_a_rotated_ranking_weights_the_standardised_scores():
 def test_findings_on_wine():
     results = fit(DATA / "wine.csv", scaling=["center", "autoscale"])
     dominant = found(results, "dominant_variable")
-    assert (dominant.severity, dominant.values["name"]) == ("warning", "proline")
+    assert (dominant.severity, dominant.name) == ("warning", "proline")
     assert found(fit(DATA / "wine.csv"), "dominant_variable").severity == "info"
 
 
@@ -228,11 +228,11 @@ def test_an_overall_level_names_no_drivers():
 
 def test_wide_tables_leave_adequacy_out_without_a_warning():
     results = fit(factor_table(15, 40))
-    assert results.outcome.adequacy is None and not summarise(results).warnings
+    assert results.adequacy is None and not summarise(results).warnings
 
 
 def test_a_contrast_is_named_even_if_the_strongest_variables_lie_on_one_side():
-    about = theme(np.array([0.89, 0.83, 0.75, 0.73, -0.72, -0.71, 0.1]), is_spectrum=False)
+    about = theme_of(np.array([0.89, 0.83, 0.75, 0.73, -0.72, -0.71, 0.1]), is_spectrum=False)
     assert ([band.peak for band in about.rising], [band.peak for band in about.falling]) == ([0, 1, 2], [4, 5])
 
 
@@ -248,15 +248,15 @@ def test_rank_is_judged_at_the_precision_of_the_input(shape):
     random = np.random.default_rng(0)
     values = (random.normal(size=(shape[0], 3)) @ random.normal(size=(3, shape[1])) + 500).astype(np.float32)
     results = fit(values, components="100%")
-    assert (results.lead.model.k, np.count_nonzero(results.lead.model.eigenvalues)) == (3, 3)
-    assert not results.lead.samples.q.any() and results.outcome.adequacy is None
-    assert np.count_nonzero(fit(values + 1e-6 * random.normal(size=shape), components=4).lead.model.eigenvalues) > 3
+    assert (results.model.k, np.count_nonzero(results.model.eigenvalues)) == (3, 3)
+    assert not results.samples.q.any() and results.adequacy is None
+    assert np.count_nonzero(fit(values + 1e-6 * random.normal(size=shape), components=4).model.eigenvalues) > 3
 
 
 def test_a_list_of_peaks_is_no_spectrum_and_takes_no_filter():
     masses = np.sort(np.random.default_rng(0).uniform(100, 900, 40)).round(4)
     table = factor_table(15, 40).set_axis(list(map(str, masses)), axis=1)
-    assert (fit(table).axis, fit(table).lead.model.scaling) == (None, "autoscale")
+    assert (fit(table).axis, fit(table).model.scaling) == (None, "autoscale")
     assert fit(table, read={"spectrum": True}).axis.tolist() == masses.tolist()
     for uneven in (table, table.set_axis(list(map(str, np.geomspace(400, 900, 40).round(1))), axis=1)):
         with pytest.raises(UserError, match="evenly spaced"):

@@ -154,6 +154,6 @@ def test_hidden_and_merged_cells_as_libreoffice_saves_them(tmp_path, kind):
     hidden, merged, recalculated = (fit(tmp_path / f"{name}.{kind}") for name in names)
     original = fit(ROOT / f"tests/cases/{names[0]}.xlsx")
     for code in ("hidden_samples", "hidden_variables"):
-        assert found(hidden, code).values == found(original, code).values
-    assert merged.lead.samples.groups["batch"].counts.tolist() == [5] * 4
+        assert found(hidden, code) == found(original, code)
+    assert merged.samples.groups["batch"].counts.tolist() == [5] * 4
     assert "ratio" in recalculated.variables

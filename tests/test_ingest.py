@@ -18,9 +18,10 @@ from numpy.testing import assert_allclose
 
 from pcacore import UserError
 from pcacore.ingest.body import Body
+from pcacore.ingest.cells import ParsedRows
+from pcacore.ingest.findings import UnprovenTotalRow
 from pcacore.ingest.formats import text as text_format
 from pcacore.ingest.formats.bulk import Bulk
-from pcacore.report.blocks import Block
 from pcacore.support.errors import VerificationError
 
 WINE = pd.read_csv(DATA / "wine.csv", index_col=0)
@@ -77,7 +78,7 @@ def test_wine_saved_in_another_way(save, way):
     dataset = read(save(WAYS[way], "wine.xls"))
     same(dataset, WINE.iloc[:, :-1])
     assert dataset.groups["cultivar"].to_list() == list(WINE.cultivar)
-    assert [finding.values["about"] for finding in dataset.findings] == ["short_header"] * way.startswith("R's")
+    assert [finding.kind for finding in dataset.findings] == ["short_header"] * way.startswith("R's")
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "parquet", "sav", "mat", "ods"])
@@ -134,7 +135,9 @@ def test_random_tables_in_random_layouts(tmp_path_factory, data):
         rows = list(map(list, zip(*rows, strict=True)))
     margin = [""] * pick(0, 1)
     rows = (
-        pick([], [["Results of May"]], [["Results"], []]) + [margin + row for row in rows] + pick([], [[], ["Checked"]])
+        pick([], [["Results of May"]], [["Analysis"], []])
+        + [margin + row for row in rows]
+        + pick([], [[], ["Checked"]])
     )
     path = tmp_path_factory.mktemp("layout") / "table"
     if workbook:
@@ -261,7 +264,7 @@ def test_what_stands_around_the_samples(save, content, names):
     ids=lambda value: value[:14],
 )
 def test_a_reading_that_may_be_wrong_says_so(save, content, about):
-    assert [finding.values["about"] for finding in read(save(content)).findings] == [about]
+    assert [finding.kind for finding in read(save(content)).findings] == [about]
 
 
 def test_a_dilution_series_has_no_subtotal():
@@ -271,7 +274,7 @@ def test_a_dilution_series_has_no_subtotal():
 
 def test_a_sample_that_only_sounds_like_a_summary_stays(save):
     dataset = read(save(CSV.replace("S3,", "Total,").replace("S5,", "Max,")))
-    assert dataset.values.n == 12 and dataset.findings[0].values == {"about": "unproven_total_row", "names": ["Total"]}
+    assert dataset.values.n == 12 and dataset.findings[0] == UnprovenTotalRow(names=["Total"])
 
 
 def test_repeated_names_are_kept_apart(save):
@@ -306,11 +309,11 @@ def test_a_matrix_gives_what_its_samples_give(save, kind, triangle):
     with pytest.raises(UserError, match=f"matrix: {kind}"):
         read(path)
     ours, theirs = fit(path, read={"matrix": kind, "n": 178}), fit(table)
-    assert len(ours.outcome.fits) == (1 if kind == "correlation" else 2)
-    for one, other in zip(ours.outcome.fits, theirs.outcome.fits, strict=False):
+    assert len(ours.solutions) == (1 if kind == "correlation" else 2)
+    for one, other in zip(ours.solutions, theirs.solutions, strict=False):
         assert_allclose(one.model.eigenvalues, other.model.eigenvalues, rtol=1e-7)
-        assert (one.model.k, one.samples) == (3, None)
-    assert ours.outcome.adequacy.chi2 == pytest.approx(theirs.outcome.adequacy.chi2)
+        assert (one.model.k, one.model.has_samples) == (3, False)
+    assert ours.adequacy.chi2 == pytest.approx(theirs.adequacy.chi2)
 
 
 @pytest.mark.parametrize(
@@ -496,7 +499,7 @@ def test_a_sample_with_no_values_is_incomplete(save, row, missing, form):
     table.iloc[row] = np.nan
     results = fit(save(table.to_csv()) if form == "file" else table, missing=missing)
     assert (results.rows["analysed"], results.rows["incomplete"], results.rows["set_aside"]) == (11, 1, 0)
-    assert found(results, "dropped_samples").values["names"] == [str(table.index[row])]
+    assert found(results, "dropped_samples").names == [str(table.index[row])]
 
 
 def test_every_row_is_in_one_class(save, long_table):
@@ -512,7 +515,7 @@ def test_every_row_is_in_one_class(save, long_table):
 def test_a_row_that_goes_missing_stops_the_run(save, monkeypatch):
     def all_but_the_first(*arguments, read=Body._read):
         block = read(*arguments)
-        return Block(block.numbers[1:], [label[1:] for label in block.labels], block.lines[1:])
+        return ParsedRows(block.numbers[1:], [label[1:] for label in block.labels], block.lines[1:])
 
     monkeypatch.setattr(Body, "_read", all_but_the_first)
     with pytest.raises(VerificationError, match="13 rows, but 12 are accounted for"):

@@ -20,7 +20,7 @@ from pcacore.wording.findings import describe
 
 
 def own_alarms(results):
-    model, samples = results.lead.model, results.lead.samples
+    model, samples = results.model, results.samples
     return max(
         np.mean(samples.t2 > model.new_limits.t2),
         np.mean(samples.q > model.new_limits.q),
@@ -45,7 +45,7 @@ def test_a_model_passes_its_own_rows(q):
 def test_one_gross_error_in_the_reference_neither_collapses_nor_lifts_the_limit(n):
     table = factor_table(n + 400, 8)
     table.iloc[7, 2] = -9999
-    model = fit(table[:n], scaling="autoscale", components=3).lead.model
+    model = fit(table[:n], scaling="autoscale", components=3).model
     assert 0.002 <= np.mean(model.project(table[n:].to_numpy(copy=True)).q > model.new_limits.q) <= 0.12
 
 
@@ -53,8 +53,8 @@ def test_one_more_row_changes_nothing():
     values = factor_table(10_001, 100).to_numpy(copy=True)
     values[9000:] = (values[9000:] + values.mean(axis=0)) / 2
     below, above = (fit(values[:n], scaling="autoscale", components=3) for n in (10_000, 10_001))
-    assert (below.lead.solver, above.lead.solver) == ("svd", "cross_products") and own_alarms(above) <= 0.051
-    assert above.lead.model.new_limits.q == pytest.approx(below.lead.model.new_limits.q, rel=0.002)
+    assert (below.solution.solver, above.solution.solver) == ("svd", "cross_products") and own_alarms(above) <= 0.051
+    assert above.model.new_limits.q == pytest.approx(below.model.new_limits.q, rel=0.002)
 
 
 @given(st.integers(6, 400), st.floats(0.1, 6), st.sampled_from([0.001, 0.01, 0.05, 0.2, 0.45]), st.integers(0, 999))
@@ -101,10 +101,10 @@ def test_serial_correlation_is_found_and_allowed_for():
     for seed in range(20):
         process = slow_process(1400, seed)
         model = fit(process[:1000], scaling="autoscale", components=2)
-        assert 15 < found(model, "autocorrelated").values["time"] < 200
+        assert 15 < found(model, "autocorrelated").time < 200
         new = monitor(model, process[1000:])
-        alarms = found(new, "alarms").values
-        false_findings += bool(found(new, "drift")) or alarms["count"] > alarms["in_runs"]
+        alarms = found(new, "alarms")
+        false_findings += bool(found(new, "drift")) or alarms.count > alarms.in_runs
     assert false_findings <= 2 and "serially correlated" in describe(found(new, "alarms"))
-    shifted = process[1000:] + 4 * model.lead.model.loadings[:, 0] * model.lead.model.scale
+    shifted = process[1000:] + 4 * model.model.loadings[:, 0] * model.model.scale
     assert found(monitor(model, shifted), "drift")

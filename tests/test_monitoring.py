@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import pcacore
 from pcacore import UserError
+from pcacore.eigen.findings import UnitChanged
 from pcacore.support import files
 from pcacore.support.errors import VerificationError
 from pcacore.wording.answer import summarise
@@ -39,10 +40,10 @@ def test_the_fitted_samples_get_their_own_scores(project, transform):
 def test_gasoline_matches_mdatools():
     theirs = reference("gasoline")[1]["mdatools"]["train_new"]
     fitted = fit(shared("reference/gasoline/train.csv"), components=4, scaling=["center", "autoscale", "pareto"])
-    for ours in monitor(fitted, shared("reference/gasoline/new.csv")).outcome.fits:
+    for ours in monitor(fitted, shared("reference/gasoline/new.csv")).by_scaling:
         new = theirs[ours.model.scaling]["new"]
-        assert_allclose(aligned(ours.samples.scores.read(), new["scores"]), new["scores"], atol=1e-8)
-        assert_allclose([ours.samples.t2, ours.samples.q], [new["T2"], new["Q"]], rtol=1e-8)
+        assert_allclose(aligned(ours.scores.read(), new["scores"]), new["scores"], atol=1e-8)
+        assert_allclose([ours.t2, ours.q], [new["T2"], new["Q"]], rtol=1e-8)
 
 
 def tennessee_eastman(q, t2):
@@ -50,8 +51,8 @@ def tennessee_eastman(q, t2):
         shared("reference/tep/train.csv"), scaling="autoscale", components=11, limits={"alpha": 0.01, "q": q, "t2": t2}
     )
     runs = [monitor(fitted, shared(f"reference/tep/{name}.csv")) for name in ("test_normal", "fault01", "fault04")]
-    limits = fitted.lead.model.new_limits
-    alarms = [np.array([run.lead.samples.t2 > limits.t2, run.lead.samples.q > limits.q]) for run in runs]
+    limits = fitted.model.new_limits
+    alarms = [np.array([run.samples.t2 > limits.t2, run.samples.q > limits.q]) for run in runs]
     return alarms[0].sum(axis=1).tolist(), [(~alarm[:, 160:]).sum(axis=1).tolist() for alarm in alarms[1:]], runs[2]
 
 
@@ -82,9 +83,9 @@ def test_a_narrow_band_is_flagged_and_located(width):
 def test_a_status_never_depends_on_the_other_rows(model):
     faulty = NEW.copy()
     faulty.iloc[3, 2] += 8 * GOOD.iloc[:, 2].std()
-    together = monitor(model, faulty).lead.samples.status
+    together = monitor(model, faulty).samples.status
     assert together[3] == 2
-    assert [monitor(model, faulty[row : row + 1]).lead.samples.status[0] for row in range(12)] == together[:12].tolist()
+    assert [monitor(model, faulty[row : row + 1]).samples.status[0] for row in range(12)] == together[:12].tolist()
 
 
 def test_a_single_sample_in_a_file(model, tmp_path):
@@ -102,7 +103,7 @@ def test_a_sample_with_gaps_is_projected_and_marked(project, model):
     gappy.iloc[2, 1] = -999
     project.publish("fit", GOOD, read={"missing": ["-999"]})
     version = project.publish("new", gappy, model="reports/fit/v001")
-    scores, whole = load_csv(version / "autoscale/scores.csv"), monitor(model, NEW).lead.samples.scores.read()
+    scores, whole = load_csv(version / "autoscale/scores.csv"), monitor(model, NEW).samples.scores.read()
     assert scores.missing_cells.tolist() == [0, 0, 1] + [0] * 37
     assert_allclose(scores.iloc[2, :2].astype(float), whole[2, :2], atol=0.5)
     assert "judged on the cells it has, which can hide a fault: S82" in (version / "report.html").read_text()
@@ -114,10 +115,10 @@ def test_a_sample_with_gaps_is_projected_and_marked(project, model):
 def test_a_wrong_unit_and_a_drift(model):
     assert not summarise(monitor(model, NEW)).warnings
     assert "m4_ averages" in describe(found(monitor(model, NEW.assign(m4_=NEW.m4_ * 1000)), "unit_suspect"))
-    step = model.lead.model.loadings[:, 0] * model.lead.model.scale
+    step = model.model.loadings[:, 0] * model.model.scale
     shifted = NEW + np.outer(np.arange(40) >= 25, 2 * step)
-    drift = found(monitor(model, shifted), "drift").values
-    assert (drift["component"], round(drift["size"])) == (1, 2) and drift["count"] >= 12
+    drift = found(monitor(model, shifted), "drift")
+    assert (drift.component, round(drift.size)) == (1, 2) and drift.count >= 12
 
 
 def test_a_monitoring_version_stands_alone(project, tmp_path):
@@ -168,13 +169,13 @@ def test_a_model_without_limits_passes_nothing_in_silence():
         monitor(fit(GOOD[:3], components=2), NEW)
     exact = GOOD.iloc[:, :2].assign(c=lambda table: table.m0_ + table.m1_)
     broken = exact[:4].assign(c=exact.c[:4] + np.array([0, 0, 5, 0]))
-    assert found(monitor(fit(exact, components=2), broken), "unjudged_residuals").values["names"] == ["S2"]
+    assert found(monitor(fit(exact, components=2), broken), "unjudged_residuals").names == ["S2"]
 
 
 def test_the_expected_value_leaves_the_wrong_cell_out(model):
     faulty = NEW[:1].copy()
     faulty.iloc[0, 2] *= 10
-    (cause,) = monitor(model, faulty).lead.samples.explanations[0].causes
+    (cause,) = monitor(model, faulty).samples.explanations[0].causes
     assert cause.band.peak == 2 and abs(cause.expected - NEW.iloc[0, 2]) < GOOD.iloc[:, 2].std()
 
 
@@ -192,13 +193,13 @@ def test_a_stated_unit_must_be_the_models(tmp_path):
         header, _, body = table.to_csv().partition("\n")
         (tmp_path / name).write_text(f"{header}\n,{unit}{',mg/L' * 7}\n{body}")
     changed = found(monitor(fit(tmp_path / "good"), tmp_path / "new"), "unit_changed")
-    assert changed.values == {"name": "m0_", "now": "µg/L", "usual": "mg/L"}
+    assert changed == UnitChanged(name="m0_", now="µg/L", usual="mg/L")
 
 
 @pytest.mark.parametrize("shape", [(40_000, 30), (400, 3000), (60, 20_000)])
 def test_a_large_models_q_limit_suits_new_samples(shape):
     table = factor_table(shape[0] + 400, shape[1])
-    model = fit(table[400:], scaling="autoscale", components=3).lead.model
+    model = fit(table[400:], scaling="autoscale", components=3).model
     assert 0.015 <= (model.project(table[:400].to_numpy(copy=True)).q > model.new_limits.q).mean() <= 0.1
 
 
@@ -206,7 +207,7 @@ def test_the_verdict_says_where_a_lasting_fault_begins():
     model, faulty = fit(GOOD, scaling="autoscale"), NEW.copy()
     faulty.iloc[25:, 2] += 8 * GOOD.iloc[:, 2].std()
     judged = monitor(model, faulty)
-    first = np.flatnonzero(judged.lead.samples.status == 0).max() + 1  # a chance alarm may come just before
+    first = np.flatnonzero(judged.samples.status == 0).max() + 1  # a chance alarm may come just before
     assert 23 <= first <= 25 and f"From {NEW.index[first]} on, 100% are out of limits" in summarise(judged).answer[0]
     assert "From" not in summarise(monitor(model, faulty.sample(frac=1, random_state=0))).answer[0]
 
@@ -221,9 +222,10 @@ def test_the_models_variables_choose_the_sheet(tmp_path):
 def test_what_was_never_detected_is_remembered():
     model = fit(GOOD.assign(Hg="n.d."))
     judged = monitor(model, NEW[:3].assign(Hg=["n.d.", "0.4", "<0.1"]))
-    assert list(judged.lead.samples.status == 2) == [False, True, False]
+    assert list(judged.samples.status == 2) == [False, True, False]
     assert "Hg is 0.4, where the model's samples had none" in " ".join(summarise(judged).answer)
-    assert found(monitor(model, NEW), "constants_unchecked").values["names"] == ["Hg"]
+    assert list(judged.status_by("q", np.arange(3)) == 2) == [False, True, False]
+    assert found(monitor(model, NEW), "constants_unchecked").names == ["Hg"]
 
 
 def test_a_gap_in_a_new_sample_is_filled_within_its_sign():

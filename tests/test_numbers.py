@@ -48,7 +48,7 @@ def test_new_samples_are_asked_about_a_code_unless_the_model_knows_it():
     new = with_cells(TABLE, -999, -999)
     with pytest.raises(UserError, match="-999 occurs 2 times"):
         monitor(fit(TABLE), new)
-    assert monitor(fit(TABLE, read={"keep_values": -999}), new).lead.samples.status[3] == 2
+    assert monitor(fit(TABLE, read={"keep_values": -999}), new).samples.status[3] == 2
 
 
 @pytest.mark.parametrize(("late", "meant"), [("1.131", 1131), ("1,131", 1.131), ("1,5", 1.5)])
@@ -83,7 +83,7 @@ def test_design_codes_are_doubted(code, doubted):
 @pytest.mark.parametrize("other", ["café au lait", "Café  au lait", "Cafe\u0301 au lait", "Ｃafé au lait"])
 def test_one_label_in_two_spellings_is_warned_of(other):
     dataset = read(TABLE.assign(drink=["Café au lait", "tea"] * 19 + [other, "tea"]))
-    assert found(dataset, "similar_labels").values["spellings"] == [["Café au lait", other]]
+    assert found(dataset, "similar_labels").spellings == [["Café au lait", other]]
 
 
 def test_one_column_or_cell_with_the_other_mark(tmp_path):

@@ -7,6 +7,7 @@ from helpers import factor_table, fit, printed_settings, read, shared
 from numpy.testing import assert_allclose
 
 from pcacore import UserError
+from pcacore.ingest.findings import UnlikeSamples
 from pcacore.ingest.formats import text as text_format
 
 RANDOM = np.random.default_rng(0)
@@ -91,8 +92,8 @@ def test_real_studies_are_read_the_right_way_round(file, shape, scaling, eigenva
     results = fit(shared(f"studies/{file}"))
     assert (results.dataset.values.n, results.dataset.values.p) == shape
     if scaling:
-        assert results.lead.model.scaling == scaling
-        assert results.lead.model.eigenvalues[:3] == pytest.approx(eigenvalues, rel=1e-6, abs=1e-6)
+        assert results.model.scaling == scaling
+        assert results.model.eigenvalues[:3] == pytest.approx(eigenvalues, rel=1e-6, abs=1e-6)
 
 
 def test_whether_numbers_are_an_axis_can_be_declared(save):
@@ -169,7 +170,7 @@ def test_upright_tables_that_resemble_turned_ones(save, table):
 
 def test_a_column_unlike_the_samples_is_doubted(save):
     dataset = read(save(features(purity=RANDOM.uniform(60, 90, 30))), read={"samples_in": "columns"})
-    assert dataset.findings[0].values == {"about": "unlike_samples", "names": ["purity"]}
+    assert dataset.findings[0] == UnlikeSamples(names=["purity"])
 
 
 def test_further_columns_of_a_long_table_split_no_sample(save):

@@ -22,7 +22,7 @@ def robustbase(name):
 
 
 def outliers(results):
-    return np.flatnonzero(results.lead.samples.status == OUTLIER)
+    return np.flatnonzero(results.samples.status == OUTLIER)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def outliers(results):
 def test_published_outliers(name, published, others, angle):
     results = fit(robustbase(name))
     assert set(published) <= set(outliers(results) + 1) and len(outliers(results)) <= len(published) + others
-    assert angle is None or round(found(results, "dominated").values["angle"]) == angle
+    assert angle is None or round(found(results, "dominated").angle) == angle
 
 
 @pytest.mark.parametrize("shape", [(200, 8), (200, 60), (5000, 20), (5001, 20), (300, 2000), (1_000_000, 10)])
@@ -86,14 +86,14 @@ def test_skewed_and_closed_tables_are_pointed_to_their_transforms():
     metals = {"variables": ["Al", "As", "Co", "Cu", "Fe", "Mg", "Na", "Ni", "Pb", "Zn"]}
     raw, logged = (fit(shared("studies/kola/moss.csv"), columns=metals, transform=step) for step in ([], "log10"))
     assert "`transform: log10`" in describe(found(raw, "skewed")) and not found(logged, "skewed")
-    assert logged.lead.model.eigenvalues[:3] == pytest.approx([5.297561, 1.546411, 1.013279], abs=1e-6)
+    assert logged.model.eigenvalues[:3] == pytest.approx([5.297561, 1.546411, 1.013279], abs=1e-6)
     oxides = {"variables": ["SiO2", "Al2O3", "Fe2O3", "CaO", "MgO", "Na2O", "K2O", "TiO2", "MnO", "P2O5", "LOI"]}
     raw, opened = (
         fit(shared("studies/kola/chorizon.csv"), columns=oxides, transform=step, scaling="center")
         for step in ([], "clr")
     )
     assert "`transform: clr`" in describe(found(raw, "closed")) and not found(opened, "closed")
-    assert opened.lead.model.eigenvalues[:3] == pytest.approx([0.668778, 0.406147, 0.183781], abs=1e-6)
+    assert opened.model.eigenvalues[:3] == pytest.approx([0.668778, 0.406147, 0.183781], abs=1e-6)
 
 
 def test_one_large_steady_variable_does_not_close_a_table():

@@ -24,7 +24,7 @@ quick = settings(max_examples=20)
 
 
 def parts(table, scaling, **more):
-    lead = fit(table, scaling=scaling, **({"components": 2} | more)).lead
+    lead = fit(table, scaling=scaling, **({"components": 2} | more))
     return lead.model.eigenvalues, lead.model.eigenvectors, lead.samples.scores.read()
 
 
@@ -65,7 +65,7 @@ def test_units_change_nothing_under_autoscaling(table, random):
 @quick
 @given(tables, scalings)
 def test_all_components_rebuild_the_table(table, scaling):
-    lead = fit(table, scaling=scaling, components="100%").lead
+    lead = fit(table, scaling=scaling, components="100%")
     rebuilt = lead.samples.scores.read() @ lead.model.eigenvectors.T * lead.model.scale + lead.model.mean
     assert_allclose(rebuilt, table, rtol=0, atol=1e-9 * table.abs().max().max())
 
@@ -147,9 +147,9 @@ def test_large_tables_choose_their_solver_and_find_their_factors(shape, solver):
     results = fit(table, components="auto")
     z = ((table - table.mean()) / table.std()).to_numpy()
     exact = np.linalg.eigvalsh(z.T @ z if shape[0] > shape[1] else z @ z.T)[::-1] / (shape[0] - 1)
-    assert (results.lead.solver, results.lead.model.k) == (solver, 12 if solver == "krylov" else 3)
-    assert_allclose(results.lead.model.eigenvalues[:10], exact[:10], rtol=1e-8)
-    assert results.lead.samples.status[17] == 2
+    assert (results.solution.solver, results.model.k) == (solver, 12 if solver == "krylov" else 3)
+    assert_allclose(results.model.eigenvalues[:10], exact[:10], rtol=1e-8)
+    assert results.samples.status[17] == 2
 
 
 @pytest.mark.parametrize("shape", [(1100, 50), (5000, 11), (60, 900), (240, 240)])
@@ -174,7 +174,7 @@ def test_a_wrong_decomposition_fails_the_checks(monkeypatch, spoil):
         right = solvers.solve(*arguments)
         return solvers.Eigendecomposition(*spoil(right.eigenvalues, right.vectors), right.solver)
 
-    monkeypatch.setattr("pcacore.eigen.decompose.solve", solve)
+    monkeypatch.setattr("pcacore.core.decomposition.solve", solve)
     with pytest.raises(VerificationError, match="nothing is published"):
         fit(factor_table(20, 4))
 
@@ -185,6 +185,6 @@ def test_a_check_that_is_not_a_number_fails():
 
 def test_a_faint_variable_beside_a_huge_one_keeps_its_true_loading():
     table = factor_table(20, 4) * [1e-11, 1e-11, 1e10, 1e10]
-    lead = fit(table, scaling="center").lead
+    lead = fit(table, scaling="center")
     expected = table.corrwith(pd.Series(lead.samples.scores.read()[:, 0], table.index)) ** 2
     assert_allclose(lead.model.communalities(1), expected, rtol=1e-9)

@@ -37,7 +37,7 @@ def check(results, entry):
     assert dataset.id_column == (entry["id_column"] and entry["id_column"].replace("\n", " "))
     if entry["names_in_file"]:
         assert dataset.variables[:5] == [name.replace("\n", " ") for name in entry["variables"]]
-    (model,) = (one.model for one in results.outcome.fits if one.model.scaling == "autoscale")
+    (model,) = (model for model in results.models if model.scaling == "autoscale")
     assert model.eigenvalues[:3] == pytest.approx(entry["eigenvalues_autoscale"], abs=1e-6)
 
 
@@ -67,7 +67,7 @@ def test_stacked_tables_ask_for_the_sheet_and_then_the_range():
 
 def test_totals_inside_a_table_go_on_in_doubt():
     path = shared(f"files/{(name := 'household_budget_total_row_and_columns.csv')}")
-    doubts = [finding.values["about"] for finding in fit(path).findings if finding.code == "reading_in_doubt"]
+    doubts = [finding.kind for finding in fit(path).findings if finding.code == "reading_in_doubt"]
     assert doubts == ["several_totals", "summary_inside"]
     check(fit(path, read={"range": "A1:AA8"}), FILES[name])
 

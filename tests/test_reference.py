@@ -23,12 +23,12 @@ def fitted(name, **settings):
 @pytest.mark.parametrize("name", SETS)
 def test_prcomp(name):
     results, expected = fitted(name, scaling=SCALINGS)
-    for ours in results.outcome.fits:
+    for ours in results.by_scaling:
         theirs, model = expected["prcomp"][ours.model.scaling], ours.model
         assert_allclose(model.eigenvalues, theirs["eigenvalues_all"], rtol=0, atol=1e-9 * model.eigenvalues[0])
         assert model.total_variance == pytest.approx(theirs["total_variance"], rel=1e-12)
         assert_allclose(aligned(model.eigenvectors, theirs["eigenvectors"]), theirs["eigenvectors"], rtol=0, atol=1e-7)
-        assert_allclose(aligned(ours.samples.scores.read(), theirs["scores"]), theirs["scores"], rtol=0, atol=1e-7)
+        assert_allclose(aligned(ours.scores.read(), theirs["scores"]), theirs["scores"], rtol=0, atol=1e-7)
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -41,14 +41,14 @@ def test_no_true_variable_is_guessed_away(name):
 def test_psych_and_varimax(name):
     k = reference(name)[1]["varimax"]["k"]
     results, expected = fitted(name, scaling="autoscale", components=k, rotation="varimax")
-    ours, psych, model = results.outcome.adequacy, expected["psych"], results.lead.model
+    ours, psych, model = results.adequacy, expected["psych"], results.model
     assert ours.kmo == pytest.approx(psych["kmo"]["overall"], abs=1e-9)
     assert_allclose(ours.kmo_by_variable, psych["kmo"]["per_variable"], atol=1e-9)
     assert {"chi2": ours.chi2, "df": ours.df, "p": ours.p} == pytest.approx(psych["bartlett"], rel=1e-7, abs=0)
     assert_allclose(model.communalities(k), psych["communalities"], atol=1e-9)
     order = np.argsort(expected["varimax"]["rotated_variances"])[::-1]
     theirs = np.array(expected["varimax"]["rotated_loadings"])[:, order]
-    assert_allclose(aligned(model.loadings[:, :k] @ results.lead.rotation, theirs), theirs, rtol=0, atol=1e-6)
+    assert_allclose(aligned(model.rotation.pattern, theirs), theirs, rtol=0, atol=1e-6)
 
 
 def test_pspp():
@@ -66,14 +66,14 @@ def test_pspp():
 @pytest.mark.parametrize("name", ["hald", "usarrests"])
 def test_octave(name):
     results, expected = fitted(name, scaling=["center", "autoscale"], components="100%")
-    for ours in results.outcome.fits:
-        assert_allclose(ours.samples.t2, expected["octave"][ours.model.scaling]["tsquare"], rtol=1e-8)
+    for ours in results.by_scaling:
+        assert_allclose(ours.t2, expected["octave"][ours.model.scaling]["tsquare"], rtol=1e-8)
 
 
 @pytest.mark.parametrize("name", CLASSIC[:-1])
 def test_factominer(name):
     results, expected = fitted(name, scaling="autoscale")
-    theirs, model, samples = expected["factominer"], results.lead.model, results.lead.samples
+    theirs, model, samples = expected["factominer"], results.model, results.samples
     correlations = np.array(theirs["variables"]["correlations"])
     count = correlations.shape[1]
     signs = np.sign((model.loadings[:, :count] * correlations).sum(axis=0))
@@ -91,10 +91,10 @@ def test_mdatools_distances(name):
     theirs = reference(name)[1]["mdatools"]
     scalings = [scaling for scaling in SCALINGS if scaling in theirs]
     results, _ = fitted(name, scaling=scalings, components=theirs["k"], limits={"q": "jackson_mudholkar", "t2": "f"})
-    for ours in results.outcome.fits:
+    for ours in results.by_scaling:
         block = theirs[ours.model.scaling]
-        assert_allclose(ours.samples.t2, block["T2"], rtol=1e-7)
-        assert_allclose(ours.samples.q, block["Q"], rtol=1e-7, atol=1e-12)
+        assert_allclose(ours.t2, block["T2"], rtol=1e-7)
+        assert_allclose(ours.q, block["Q"], rtol=1e-7, atol=1e-12)
         assert ours.model.limits.q == pytest.approx(block["limits"]["jm"]["0.05"]["Q"], rel=1e-7)
         n = results.n
         assert ours.model.new_limits.t2 == pytest.approx(block["limits"]["jm"]["0.05"]["T2"] * (n + 1) / n)
@@ -104,22 +104,20 @@ def test_mdatools_distances(name):
 def test_mdatools_spectral_transforms(step):
     results, expected = fitted("gasoline", transform=[step])
     theirs = expected["mdatools"]["preprocessing"][step if isinstance(step, str) else "savgol"]
-    assert results.lead.model.scaling == "center"
+    assert results.model.scaling == "center"
     assert_allclose(results.prepared.values.read()[:3], theirs["first_rows"], atol=1e-10)
-    assert_allclose(results.lead.model.eigenvalues[:10], theirs["eigenvalues"], rtol=1e-8)
+    assert_allclose(results.model.eigenvalues[:10], theirs["eigenvalues"], rtol=1e-8)
 
 
 @pytest.mark.parametrize(("name", "k"), [("wine", 3), ("iris", 1), ("hald", 2), ("gasoline", 4), ("tep", 11)])
 def test_parallel_analysis(name, k):
-    assert [one.model.k for one in fitted(name)[0].outcome.fits] == [k, k]
+    assert [one.model.k for one in fitted(name)[0].by_scaling] == [k, k]
 
 
 @pytest.mark.parametrize("name", ["hbk", "iris", "wine", "usarrests", "decathlon"])
 def test_outliers(name):
     results = fitted(name)[0]
-    warned = [
-        f.values["count"] for f in results.findings if f.code in ("outliers", "dominated") and f.severity == "warning"
-    ]
+    warned = [f.count for f in results.findings if f.code in ("outliers", "dominated") and f.severity == "warning"]
     assert warned == ([14] if name == "hbk" else [])
 
 

@@ -173,7 +173,7 @@ def test_a_long_table_is_cut_and_a_large_plot_is_a_density():
     tables = [block for section in report.sections for block in section.blocks if isinstance(block, Table)]
     (scores,) = (table for table in tables if table.csv == "autoscale/scores.csv")
     assert scores.height == 30 and "Showing 30 of 6,000" in scores.note
-    assert set(results.names(results.lead.samples.flagged)) <= set(scores.columns[0].cells)
+    assert set(results.names(results.samples.flagged)) <= set(scores.columns[0].cells)
     assert "<image" in report.lead_figure.svg and len(report.lead_figure.hover) <= 20
 
 

@@ -61,16 +61,16 @@ def make(kind, shape, gappy):
 def answer(kind, shape, settings):
     table, errors = make(kind, shape, "missing" in dict(settings))
     results = fit(table, columns={"groups": "batch"}, **dict(settings))
-    model, status = results.lead.model, results.lead.samples.status
+    model, status = results.model, results.samples.status
     faulty = monitor(results, table[:60].assign(m3_=table.m3_[:60] + 30 * table.m3_.std()))
-    alarms = model.new_limits.exceeded(results.lead.samples.t2, results.lead.samples.q)
+    alarms = model.new_limits.exceeded(results.samples.t2, results.samples.q)
     return {
         "k": model.k,
-        "same": ((status[errors] == OUTLIER).all(), faulty.outcome.alarm_causes[0].peak),
+        "same": ((status[errors] == OUTLIER).all(), faulty.alarm_causes[0].peak),
         "findings": [bool(found(results, code)) for code in ("dominated", "autocorrelated", "not_missing_at_random")],
         "eigenvalues": model.eigenvalues[:3],
         "limits": [model.new_limits.t2, model.new_limits.q],
-        "shares": [np.mean(status == OUTLIER), np.mean(alarms), results.outcome.fits[1].likeness],
+        "shares": [np.mean(status == OUTLIER), np.mean(alarms), results.likeness[1]],
     }
 
 

@@ -111,6 +111,6 @@ def test_three_variables(reports):
 
 def test_a_variable_that_has_no_part_in_the_residual_is_not_blamed_for_it():
     results = fit(DATA / "three_variables.xlsx", components=2)
-    samples = results.lead.samples
+    samples = results.samples
     explanation = samples.explanations[results.names(samples.flagged).index("S9")]
     assert explanation.by == "q" and results.variables[explanation.causes[0].band.peak] in ("x1", "x3")

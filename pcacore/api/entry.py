@@ -12,7 +12,7 @@ from pcacore.api.result import Result
 from pcacore.api.samples import Data, as_sources
 from pcacore.api.tables import computed_tables, stored_tables
 from pcacore.core.model import Model
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Analysis
 from pcacore.eigen.steps import Steps
 from pcacore.pipeline import inputs
 from pcacore.settings.loader import YamlMapping, validate
@@ -73,7 +73,7 @@ def _run(steps: Steps, data: Data, fitted_with: Settings, stacklevel: int = 3) -
     guessed = any(group.code not in routine for group in results.set_aside)
     for text in summary.warnings + aside * guessed:
         warnings.warn(text, AnalysisWarning, stacklevel=stacklevel)
-    model, tables = results.lead.model, computed_tables(results, labels)
+    model, tables = results.model, computed_tables(results, labels)
     return Result(summary, model, partial(_monitor, model, fitted_with), tables, partial(_page, results))
 
 
@@ -82,7 +82,7 @@ def _monitor(model: Model, fitted_with: Settings, data: Data, keywords: dict[str
     return _run(Steps.monitoring(given, [model], fitted_with), data, fitted_with, stacklevel=4)
 
 
-def _page(results: Results) -> bytes:
+def _page(results: Analysis) -> bytes:
     from pcacore.report.document import compose
     from pcacore.report.pages import report_page
     from pcacore.report.sections import build_report

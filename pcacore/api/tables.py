@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 
 from pcacore.core.parallel import repeatable
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Analysis
 from pcacore.export import csv
 from pcacore.export.tables import ResultTable, all_tables
 from pcacore.ingest.formats.frames import as_text
@@ -18,7 +18,7 @@ from pcacore.ingest.formats.frames import as_text
 Tables = dict[str, Callable[[], pd.DataFrame]]  # by path without the suffix; each is made when first wanted
 
 
-def computed_tables(results: Results, labels: "pd.Index[Any] | None") -> Tables:
+def computed_tables(results: Analysis, labels: "pd.Index[Any] | None") -> Tables:
     def made(table: ResultTable) -> pd.DataFrame:
         with repeatable():
             frame = table.frame(slice(0, table.height))

@@ -16,7 +16,7 @@ from pcacore.audit.agreement import WORDING, Leniency
 from pcacore.audit.rerun import Rerun
 from pcacore.core.blocks import Matrix
 from pcacore.core.moments import Moments
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Analysis, SampleAnalysis
 from pcacore.export import csv
 from pcacore.ingest.parts import Sources
 from pcacore.preprocess import Prepared
@@ -106,30 +106,34 @@ def _judged_otherwise(rerun: Rerun) -> Iterator[str]:
     yield paragraph([unchecked, count if changed else _("It would give every sample the same status.")])
 
 
-def _changes(version: Version, results: Results) -> Iterator[str]:
+def _changes(version: Version, results: Analysis) -> Iterator[str]:
     """How today's table differs from the version's."""
-    recorded, model = version.results["data"], results.lead.model
-    if recorded["samples"] != results.n:
-        yield _("This release would analyse {now} samples, not {was}.", now=results.n, was=recorded["samples"])
-    elif recorded["samples_read"] != (results.dataset.matrix_n or results.dataset.values.n):
+    recorded, model = version.results.data, results.model
+    if recorded.samples != results.n:
+        yield _("This release would analyse {now} samples, not {was}.", now=results.n, was=recorded.samples)
+    elif recorded.samples_read != (results.dataset.matrix_n or results.dataset.values.n):
         yield _("This release would account for the rows differently.")
     kept = set(results.variables)
-    if gone := [name for name in recorded["variables"] if name not in kept]:
+    if gone := [name for name in recorded.variables if name not in kept]:
         yield _("This release would leave out or rename {names}.", names=listing(gone))
-    elif len(recorded["variables"]) != len(results.variables):
+    elif len(recorded.variables) != len(results.variables):
         yield _("This release would analyse further variables.")
-    if (scores := _lead(version, "scores")).exists() and recorded["samples"] == results.n:
+    if (
+        (scores := _lead(version, "scores")).exists()
+        and isinstance(results, SampleAnalysis)
+        and recorded.samples == results.n
+    ):
         header = csv.read_header(scores)
         start = header.index("status") + 1 if "status" in header else len(header)
         labels = [_column(scores, i).to_list() for i in (0, *range(start, len(header))) if header[i] != "missing_cells"]
         if labels != [column.cast(pl.String).to_list() for column in (results.sample_names, *results.groups.values())]:
             yield _("This release would name or group the samples differently.")
-    if recorded["id_column"] != results.dataset.id_column or recorded["variables_read"] != results.dataset.variables:
+    if recorded.id_column != results.dataset.id_column or recorded.variables_read != results.dataset.variables:
         yield _("This release would give the columns other roles.")
     was = version.models[0]
     if was.transforms.is_spectrum != model.transforms.is_spectrum or any(s.gaps for s in model.transforms.steps):
         yield _("This release would treat the spectral axis differently.")
-    if version.model_settings.missing == "impute" and len(results.filled_cells):
+    if version.model_settings.missing == "impute" and len(results.prepared.selection.filled):
         yield _("This release would fill the gaps differently.")
     if len(was.eigenvalues) != len(model.eigenvalues) and was.variables == model.variables:
         yield _(
@@ -137,13 +141,13 @@ def _changes(version: Version, results: Results) -> Iterator[str]:
         )
 
 
-def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Results:
-    settings, recorded, scores = version.settings, version.results["data"], _lead(version, "scores")
-    reading = next(iter(recorded["reading"].values()))
+def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Analysis:
+    settings, recorded, scores = version.settings, version.results.data, _lead(version, "scores")
+    reading = next(iter(recorded.reading.values()))
     analysed = _column(scores, 0) if scores.exists() else pl.Series([], dtype=pl.String)
     chosen = {key: value for key, value in reading.items() if key in Read.model_fields}
     read = settings.read.model_dump() | chosen | {"keep_values": CODES.tolist(), "keep_rows": analysed.to_list()}
-    columns = {"id": recorded["id_column"] or None, "variables": None if settings.model else recorded["variables_read"]}
+    columns = {"id": recorded.id_column or None, "variables": None if settings.model else recorded.variables_read}
     settings = settings.model_copy(
         update={"read": Read(**read | {"spectrum": False}), "columns": settings.columns.model_copy(update=columns)}
     )
@@ -151,7 +155,7 @@ def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Results:
     left_out = dataset.samples.filter(~dataset.samples.is_in(analysed.implode())).to_list() if scores.exists() else []
     steps = replace(version.steps, settings=settings.model_copy(update={"exclude": dict.fromkeys(left_out, "")}))
     prepared = _with_recorded_fills(version, steps.preprocess(dataset, folder))
-    return steps.results(dataset, prepared, steps.eigen(dataset, prepared, folder))
+    return steps.eigen(dataset, prepared, folder)
 
 
 def _with_recorded_fills(version: Version, prepared: Prepared) -> Prepared:
@@ -161,6 +165,6 @@ def _with_recorded_fills(version: Version, prepared: Prepared) -> Prepared:
     recorded = csv.scan_text(table).drop("0").cast(pl.Float64, strict=False).collect().to_numpy()
     values, gaps = np.array(prepared.values.read()), tuple(prepared.selection.filled_in_table().T)
     if recorded.shape == values.shape:
-        values[gaps] = (recorded * model.scale + model.mean)[gaps]
+        values[gaps] = model.unscaled(recorded)[gaps]
     filled = Matrix.of(values)
     return replace(prepared, selection=replace(prepared.selection, values=filled), moments=Moments.of(filled))

@@ -9,7 +9,7 @@ from pcacore import FORMAT
 from pcacore.audit.agreement import OF_LARGEST, RELATIVE, WORDING, Leniency
 from pcacore.audit.earlier import recompute_earlier
 from pcacore.audit.rerun import Rerun
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Analysis
 from pcacore.report.document import compose
 from pcacore.report.pages import report_page
 from pcacore.support import files
@@ -96,13 +96,12 @@ def _model_problems(version: Version) -> Iterator[str]:
             yield _("{file} is not the published model's.", file=f"{MODEL_FOLDER}/{name}")
 
 
-def _same_report(version: Version, results: Results) -> bool:
+def _same_report(version: Version, results: Analysis) -> bool:
     from pcacore.report.sections import build_report
 
     # The checks' errors are rounding noise, which differs between machines: show the stored ones.
-    pairs = zip(results.outcome.checks, version.results["checks"], strict=True)
-    outcome = replace(results.outcome, checks=[replace(check, error=stored["error"]) for check, stored in pairs])
-    report = build_report(replace(results, outcome=outcome))
+    pairs = zip(results.checks, version.results.checks, strict=True)
+    report = build_report(replace(results, checks=[replace(check, error=stored.error) for check, stored in pairs]))
     with in_language(results.settings.language):
         if narrative.with_history(report.summary, version.manifest) != version.manifest.summary:
             return False

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from pcacore.audit.agreement import Leniency, first_difference
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Analysis
 from pcacore.export.write import write_exports
 from pcacore.support.i18n import _
 from pcacore.versions import checksums
@@ -16,13 +16,13 @@ from pcacore.versions.version import MODEL_FOLDER, Version
 @dataclass(frozen=True)
 class Rerun:
     version: Version
-    results: Results
+    results: Analysis
     folder: Path
     stored: dict[str, str]  # the digests of the version's own tables and JSON files
     fresh: dict[str, str]
 
     @classmethod
-    def of(cls, version: Version, results: Results, folder: Path) -> Self:
+    def of(cls, version: Version, results: Analysis, folder: Path) -> Self:
         plain = results.settings.model_copy(
             update={"export": [name for name in results.settings.export if name != "xlsx"]}
         )

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 
 from pcacore.core.arrays import Floats, Ints, ratio
+from pcacore.core.rotation import Rotation
 from pcacore.core.scaling import Scaling
-from pcacore.core.transforms.chain import Transforms
+from pcacore.core.transforms.chain import TransformChain
 
 Status = Literal["ok", "extreme", "outlier"]
 STATUSES: tuple[Status, ...] = ("ok", "extreme", "outlier")
@@ -51,6 +52,7 @@ class Projection:
 class Subspace:
     """Where the samples lie: k directions about a centre, in scaled units."""
 
+    scaling: Scaling
     mean: Floats
     scale: Floats
     variances: Floats  # of the scaled variables
@@ -79,6 +81,37 @@ class Subspace:
     @property
     def percent(self) -> Floats:
         return 100 * self.eigenvalues / self.total_variance
+
+    @property
+    def cumulative_percent(self) -> Floats:
+        """The running sum of the components' shares."""
+        return np.cumsum(self.percent)
+
+    @property
+    def retained_percent(self) -> float:
+        """The share of the variance that the retained components carry."""
+        return float(self.percent[: self.k].sum())
+
+    @property
+    def contributions(self) -> Floats:
+        """Each variable's share of each component, in percent."""
+        return 100 * self.eigenvectors**2
+
+    def standardised(self, scores: Floats) -> Floats:
+        """Scores in units of their standard deviations."""
+        return scores / np.sqrt(self.eigenvalues[: scores.shape[1]])
+
+    def rebuilt(self, scores: Floats) -> Floats:
+        """The scaled values that these leading scores stand for."""
+        return scores @ self.eigenvectors[:, : scores.shape[1]].T
+
+    def unscaled(self, z: Floats) -> Floats:
+        """Scaled values back in the variables' own units."""
+        return z * self.scale + self.mean
+
+    def relative_residuals(self, rows: Floats) -> Floats:
+        """In multiples of each variable's usual residual. Overwrites the rows."""
+        return ratio(self.project(rows).residuals, self.residual_sd)
 
     def communalities(self, components: int) -> Floats:
         """The share of each variable's variance that the leading components rebuild."""
@@ -124,9 +157,8 @@ class Subspace:
 class Model(Subspace):
     """All that is needed to project and judge new samples."""
 
-    scaling: Scaling
     variables: list[str]
-    transforms: Transforms
+    transforms: TransformChain
     n: int
     alpha: float
     limits: Limits  # for the fitted samples
@@ -135,6 +167,7 @@ class Model(Subspace):
     cloud: Floats  # some fitted samples' first two scores, to draw new samples against
     units: dict[str, str]
     has_samples: bool = True
+    rotation: Rotation | None = None
     limit_methods: dict[str, str] = field(default_factory=dict)  # empty in format 1, which did not record them
     correlation_times: Floats = field(default_factory=lambda: np.empty(0))  # in rows: each score's, T²'s and Q's
     outliers: HeldOutliers | None = None

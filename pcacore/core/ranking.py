@@ -9,11 +9,8 @@ from pcacore.core.arrays import Floats, Ints
 from pcacore.core.model import Model, Subspace
 from pcacore.core.parallel import ordered_map
 from pcacore.core.refit import refit
-from pcacore.core.rotation import varimax
-from pcacore.core.solvers import signs
-from pcacore.support.errors import UserError
-from pcacore.support.findings import MOST_NAMED, Finding, warning
-from pcacore.support.i18n import _
+from pcacore.core.rotation import Rotation, rotate
+from pcacore.core.signs import benefit_signs
 
 RESAMPLES = 400
 MOST_SAMPLES = 100_000
@@ -33,30 +30,22 @@ class Ranking:
     net_weights: Floats  # on each scaled variable
     directions: Floats  # -1 where lower is better
     flips: Floats  # the share of resamples in which each component turns round
-    doubts: list[Finding]
+    opposed: Ints  # the variables whose better values clearly lower the score
+
+    @property
+    def flipping(self) -> int | None:
+        """The component that turns round most often, if that is too often."""
+        return int(self.flips.argmax()) if self.flips.max() > UNSTABLE else None
+
+    @property
+    def is_stable(self) -> bool:
+        """Whether a winner can be named."""
+        return self.flipping is None and not len(self.opposed)
 
 
-def check_size(n: int, p: int) -> None:
-    if n > MOST_SAMPLES or n * p > MOST_CELLS or p > MOST_VARIABLES:
-        raise UserError(
-            _(
-                "`ranking` takes up to {samples:,} samples, {variables} variables and {cells:,} cells. "
-                "Rank a part of the table, or remove the setting.",
-                samples=MOST_SAMPLES,
-                variables=MOST_VARIABLES,
-                cells=MOST_CELLS,
-            )
-        )
-
-
-def benefit_signs(loadings: Floats, directions: Floats) -> Floats:
-    """The signs that make each component's loadings sum to a positive number, once lower-is-better is reversed."""
-    turned = loadings * directions[:, None]
-    sums = turned.sum(axis=0)
-    return np.where(np.abs(sums) > 1e-7 * np.abs(turned).sum(axis=0), np.sign(sums), signs(turned))
-
-
-def rank(model: Model, rows: Floats, directions: Floats, rotation: Floats | None, seed: int) -> Ranking:
+def rank(model: Model, rows: Floats, directions: Floats, seed: int) -> Ranking:
+    """Scores and ranks the rows that the model was fitted to, with bootstrap ranges for the ranks."""
+    rotation = model.rotation
     loadings, weights, net = _composite(model, directions, rotation)
     score = model.scaled(rows.copy()) @ net
 
@@ -65,7 +54,7 @@ def rank(model: Model, rows: Floats, directions: Floats, rotation: Floats | None
         fit = refit(by_score.repeat(np.bincount(picked, minlength=len(rows)), axis=0), model.scaling, model.k)
         if not fit.k:
             return _ranks(score), np.zeros(model.k, dtype=bool)
-        turn = None if rotation is None else varimax(fit.loadings, tolerance=1e-4)
+        turn = rotation and rotate(rotation.method, fit.loadings, fit.total_variance, tolerance=1e-4)
         theirs, _weights, their_net = _composite(fit, directions, turn)
         # Components may swap places, so each is compared with the one most like it.
         likeness = loadings.T @ (theirs / np.linalg.norm(theirs, axis=0))
@@ -80,32 +69,22 @@ def rank(model: Model, rows: Floats, directions: Floats, rotation: Floats | None
     ranks.sort(axis=0)
     own, tail, flips = _ranks(score), int(0.025 * RESAMPLES), flipped.mean(axis=0)
     low, high = np.minimum(ranks[tail], own), np.maximum(ranks[-1 - tail], own)
-    return Ranking(
-        score, own, low, high, weights, net, directions, flips, _doubts(model, net * directions, flips, rotation)
-    )
+    effect = net * directions * np.sqrt(model.variances)
+    opposed = np.flatnonzero(effect < -CLEAR_WEIGHT * np.abs(effect).max())
+    return Ranking(score, own, low, high, weights, net, directions, flips, opposed)
 
 
-def _composite(fit: Subspace, directions: Floats, rotation: Floats | None) -> tuple[Floats, Floats, Floats]:
+def _composite(fit: Subspace, directions: Floats, rotation: Rotation | None) -> tuple[Floats, Floats, Floats]:
     """The upturned loadings, each component's weight, and each scaled variable's net weight."""
-    loadings, score_coefficients = fit.loadings[:, : fit.k], fit.eigenvectors[:, : fit.k]
+    loadings, coefficients = fit.loadings[:, : fit.k], fit.eigenvectors[:, : fit.k]
     if rotation is not None:
-        loadings, score_coefficients = loadings @ rotation, fit.score_coefficients[:, : fit.k] @ rotation
+        loadings, coefficients = rotation.pattern, rotation.score_coefficients
     up, variances = benefit_signs(loadings, directions), (loadings**2).sum(axis=0)
     weights = variances / variances.sum()
-    return loadings * up, weights, score_coefficients @ (up * weights)
+    return loadings * up, weights, coefficients @ (up * weights)
 
 
 def _ranks(score: Floats) -> Ints:
     """1 for the highest. Equal scores share the better rank."""
     falling = -np.round(score / (np.abs(score).max() or 1), 12)
     return pl.Series(falling).rank("min").cast(pl.Int32).to_numpy()
-
-
-def _doubts(model: Model, benefit: Floats, flips: Floats, rotation: Floats | None) -> list[Finding]:
-    effect = benefit * np.sqrt(model.variances)
-    opposed = [model.variables[index] for index in np.flatnonzero(effect < -CLEAR_WEIGHT * np.abs(effect).max())]
-    if flips.max() <= UNSTABLE and not opposed:
-        return []
-    flip = {"component": int(flips.argmax()) + 1, "share": float(flips.max())} if flips.max() > UNSTABLE else None
-    values = {"flip": flip, "names": opposed[:MOST_NAMED], "count": len(opposed), "rotated": rotation is not None}
-    return [warning("ranking_unstable", **values)]

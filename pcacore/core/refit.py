@@ -17,4 +17,4 @@ def refit(rows: Floats, scaling: Scaling, k: int) -> Subspace:
     np.subtract(rows, moments.mean, out=z)
     z /= scale
     eigenvalues, vectors = leading(z, k)
-    return Subspace(moments.mean, scale, (sd / scale) ** 2, eigenvalues, vectors, len(eigenvalues))
+    return Subspace(scaling, moments.mean, scale, (sd / scale) ** 2, eigenvalues, vectors, len(eigenvalues))

@@ -9,13 +9,13 @@ import numpy as np
 from pcacore.core import sizes
 from pcacore.core.arrays import EPSILON, Floats, ratio
 from pcacore.core.centred import PANEL_CELLS, CentredTable
+from pcacore.core.signs import signs
 
 Solver = Literal["svd", "cross_products", "gram", "krylov"]
 # How many components to retain, given the leading eigenvalues.
 CountRule = Callable[[Floats], int]
 
 TABULATED = 10  # tables show this many components, even when fewer are retained
-SIGN_TIE = 1e-6
 RESIDUAL_TOLERANCE = 2e-9
 
 
@@ -75,13 +75,6 @@ def solve(table: CentredTable, scale: Floats, rule: CountRule, solver: Solver) -
     if table.values is not None and (faint := (table.sd / scale)[:, None] < 1e-8 * np.sqrt(kept)).any():
         vectors[faint] = (table.times_covariance(vectors, scale) / kept)[faint]
     return Eigendecomposition(eigenvalues, vectors * signs(vectors), solver, following)
-
-
-def signs(vectors: Floats) -> Floats:
-    """The signs that make each column's largest element positive; among near ties, the first."""
-    size = np.abs(vectors)
-    deciding = np.argmax(size >= size.max(axis=0) * (1 - SIGN_TIE), axis=0)
-    return np.where(vectors[deciding, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
 
 
 def descending(symmetric: Floats) -> tuple[Floats, Floats]:

@@ -2,64 +2,145 @@
 
 import numpy as np
 
+from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.core.diagnostics import themes
+from pcacore.core.diagnostics.adequacy import LOW_KMO, Adequacy, correlated_pairs
 from pcacore.core.diagnostics.groups import FEWEST_FOR_ELLIPSE
 from pcacore.core.limits import serial
-from pcacore.core.model import EXTREME, Limits
-from pcacore.eigen.results import Fit, Outcome, Samples
-from pcacore.ingest.dataset import Dataset
-from pcacore.preprocess import Prepared
+from pcacore.core.model import EXTREME, Limits, Model
+from pcacore.core.ranking import Ranking
+from pcacore.eigen.findings import (
+    Autocorrelated,
+    BartlettNotSignificant,
+    CloseEigenvalues,
+    CorrelatedPairs,
+    DependentVariables,
+    DominantVariable,
+    ExclusionEffect,
+    ExtremeSamples,
+    FewerComponents,
+    FewSamples,
+    LowKmo,
+    NoLimit,
+    NoStructure,
+    NothingToRotate,
+    RankingUnstable,
+    RulesDisagree,
+    SmallGroups,
+    TooFewSamples,
+)
+from pcacore.eigen.results import Exclusion, Fit, Solution, TableFit
 from pcacore.settings.schema import Settings
-from pcacore.support.findings import MOST_NAMED, Finding, info, warning
+from pcacore.support.findings import MOST_NAMED, Finding, warning_if
 
 FEWEST_TO_TELL = 10
+SIGNIFICANT = 0.05
 
 
-def on_fit(dataset: Dataset, prepared: Prepared, settings: Settings, outcome: Outcome) -> list[Finding]:
-    lead = outcome.fits[0]
-    findings = _on_count(lead, settings) + themes.close_eigenvalues(lead.model)
-    for fit in outcome.fits:
-        findings += themes.dominant_variable(fit.model, leads=fit is lead)
-    if settings.rotation != "none" and lead.rotation is None:
-        findings.append(info("nothing_to_rotate"))
-    if lead.samples:
-        findings += _on_samples(dataset, prepared, lead, lead.samples) + on_limits(lead.samples.limits)
-    if outcome.ranking:
-        findings += outcome.ranking.doubts
-    if effect := outcome.exclusion:
-        values = {"count": (effect.n or 0) - lead.model.n, "k": lead.model.k, "percent": float(lead.model.percent[0])}
-        others = {"k_with": effect.k, "percent_with": effect.percent[0]} if effect.n else {}
-        findings.append(info("exclusion_effect", **values, **others))
+def on_components(fit: Fit) -> list[Finding]:
+    """On their number, and on what makes them hard to read."""
+    findings = _on_count(fit.solution, fit.settings)
+    close = themes.close_eigenvalues(fit.model)
+    if close:
+        findings.append(CloseEigenvalues(first=close[0] + 1, gap=close[1]))
+    for model in fit.models:
+        dominant = themes.dominant_variable(model)
+        if dominant:
+            name = model.variables[dominant[0]]
+            severity = warning_if(model is fit.model)
+            findings.append(DominantVariable(name=name, share=dominant[1], scaling=model.scaling, severity=severity))
+    if fit.settings.rotation != "none" and fit.model.rotation is None:
+        findings.append(NothingToRotate())
+    return findings
+
+
+def on_samples(fit: TableFit) -> list[Finding]:
+    """On the samples' distances, order, groups and ranks, and on those excluded."""
+    model, samples = fit.model, fit.samples
+    findings: list[Finding] = []
+    if samples.status_counts[EXTREME]:
+        names = fit.names(samples.flagged[samples.status[samples.flagged] == EXTREME][:MOST_NAMED])
+        expected = samples.limits.chance(model.alpha)
+        findings.append(
+            ExtremeSamples(names=names, count=samples.status_counts[EXTREME], total=model.n, expected=expected)
+        )
+    if model.serial_time >= serial.STRONG:
+        findings.append(Autocorrelated(time=model.serial_time))
+    for name, grouping in samples.groups.items():
+        small = [level for level, n in zip(grouping.levels, grouping.counts, strict=True) if n < FEWEST_FOR_ELLIPSE]
+        if small:
+            findings.append(SmallGroups(group=name, names=small[:MOST_NAMED], count=len(small)))
+    findings += on_limits(samples.limits)
+    if fit.ranking and not fit.ranking.is_stable:
+        findings.append(_on_ranking(model, fit.ranking))
+    if fit.exclusion:
+        findings.append(_on_exclusion(model, fit.exclusion))
     return findings
 
 
 def on_limits(limits: Limits) -> list[Finding]:
-    return [info("no_limit", statistic=name) for name, limit in (("t2", limits.t2), ("q", limits.q)) if limit is None]
+    """On those that do not exist."""
+    findings: list[Finding] = []
+    if limits.t2 is None:
+        findings.append(NoLimit(statistic="t2"))
+    if limits.q is None:
+        findings.append(NoLimit(statistic="q"))
+    return findings
 
 
-def _on_count(fit: Fit, settings: Settings) -> list[Finding]:
-    model, findings = fit.model, []
+def on_correlations(model: Model, correlation: Floats, adequacy: Adequacy | None, dependent: Ints) -> list[Finding]:
+    """On whether the variables share too much, or too little."""
+    names = model.variables
+    findings: list[Finding] = []
+    if adequacy is None:
+        # Several transforms make the variables dependent on purpose.
+        severity = warning_if(not model.transforms.steps)
+        shown = [names[index] for index in dependent[:MOST_NAMED]]
+        findings.append(DependentVariables(names=shown, count=len(dependent), severity=severity))
+    first, second = correlated_pairs(correlation)
+    if len(first):
+        r = correlation[first, second]
+        pairs = [(names[first[i]], names[second[i]], float(r[i])) for i in largest(np.abs(r), MOST_NAMED)]
+        findings.append(CorrelatedPairs(pairs=pairs, count=len(r)))
+    # With two variables KMO is one half whatever the data.
+    if adequacy and adequacy.kmo is not None and adequacy.kmo < LOW_KMO and len(names) > 2:
+        findings.append(LowKmo(kmo=adequacy.kmo))
+    if adequacy and adequacy.p >= SIGNIFICANT:
+        findings.append(BartlettNotSignificant(p=adequacy.p))
+    return findings
+
+
+def _on_count(solution: Solution, settings: Settings) -> list[Finding]:
+    model = solution.model
     n, p = model.n, len(model.variables)
-    if fit.rules["auto"] == 0:
-        findings.append(warning("too_few_samples" if n < FEWEST_TO_TELL else "no_structure", n=n))
+    findings: list[Finding] = []
+    if not solution.has_structure:
+        findings.append(TooFewSamples(n=n) if n < FEWEST_TO_TELL else NoStructure(n=n))
     elif n < FEWEST_TO_TELL or p < n < 2 * p:
-        findings.append(info("few_samples", n=n, p=p))
+        findings.append(FewSamples(n=n, p=p))
     if isinstance(settings.components, int) and settings.components > model.k:
-        findings.append(warning("fewer_components", asked=settings.components, k=model.k))
-    if others := {rule: k for rule, k in fit.rules.items() if k is not None and max(1, k) != model.k}:
-        findings.append(info("rules_disagree", k=model.k, others=others))
+        findings.append(FewerComponents(asked=settings.components, k=model.k))
+    others = {rule: k for rule, k in solution.counts_by_rule.items() if k is not None and max(1, k) != model.k}
+    if others:
+        findings.append(RulesDisagree(others=others))
     return findings
 
 
-def _on_samples(dataset: Dataset, prepared: Prepared, fit: Fit, samples: Samples) -> list[Finding]:
-    findings = []
-    if count := int(np.count_nonzero(samples.status == EXTREME)):
-        rows = samples.flagged[samples.status[samples.flagged] == EXTREME][:MOST_NAMED]
-        names, expected = prepared.selection.sample_names(dataset, rows), samples.limits.chance(fit.model.alpha)
-        findings.append(info("extreme_samples", names=names, count=count, total=fit.model.n, expected=expected))
-    if fit.model.serial_time >= serial.STRONG:
-        findings.append(info("autocorrelated", time=fit.model.serial_time))
-    for name, grouping in samples.groups.items():
-        small = [level for level, n in zip(grouping.levels, grouping.counts, strict=True) if n < FEWEST_FOR_ELLIPSE]
-        findings += [info("small_groups", group=name, names=small[:MOST_NAMED], count=len(small))] * bool(small)
-    return findings
+def _on_ranking(model: Model, ranking: Ranking) -> Finding:
+    return RankingUnstable(
+        names=[model.variables[index] for index in ranking.opposed[:MOST_NAMED]],
+        count=len(ranking.opposed),
+        flipping=None if ranking.flipping is None else ranking.flipping + 1,
+        share=float(ranking.flips.max()),
+        rotated=model.rotation is not None,
+    )
+
+
+def _on_exclusion(model: Model, effect: Exclusion) -> Finding:
+    return ExclusionEffect(
+        count=(effect.n or model.n) - model.n,
+        k=model.k,
+        percent=float(model.percent[0]),
+        k_with=effect.k if effect.n else None,
+        percent_with=effect.percent[0] if effect.n else np.nan,
+    )

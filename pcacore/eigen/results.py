@@ -1,57 +1,188 @@
-"""What an analysis yields. Exports and reports are drawn from these and compute no statistic of their own."""
+"""What each kind of analysis yields. Exports and reports are drawn from these and compute no statistic of their own."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, TypeVar
 
 import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Floats, Ints, correlation_of
-from pcacore.core.blocks import Matrix
 from pcacore.core.diagnostics.adequacy import Adequacy
-from pcacore.core.diagnostics.causes import Band, Explanation
+from pcacore.core.diagnostics.causes import Band
 from pcacore.core.diagnostics.checks import Check, ScoreMoments
-from pcacore.core.diagnostics.groups import Grouping
 from pcacore.core.diagnostics.themes import Theme
-from pcacore.core.model import Limits, Model
+from pcacore.core.model import OUTLIER, Model
 from pcacore.core.ranking import Ranking
+from pcacore.core.solvers import Solver
+from pcacore.eigen.samples import Samples
 from pcacore.ingest.dataset import Dataset
-from pcacore.preprocess import Prepared, account_of_rows
+from pcacore.preprocess.account import account_of_rows
+from pcacore.preprocess.selection import Prepared
 from pcacore.settings.schema import Settings
 from pcacore.support.findings import Finding, SetAside
 
 MOST_TABLE_CELLS = 250_000
+F = TypeVar("F", bound=Finding)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """What a fit and a monitoring run have in common."""
+
+    settings: Settings  # with every default filled in
+    dataset: Dataset
+    prepared: Prepared
+    models: list[Model]  # one for each scaling
+    checks: list[Check]
+    own_findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def model(self) -> Model:
+        """The leading model."""
+        return self.models[0]
+
+    @property
+    def n(self) -> int:
+        """The number of samples that are analysed."""
+        return self.dataset.matrix_n or self.prepared.values.n
+
+    @property
+    def variables(self) -> list[str]:
+        """The names of the variables that are analysed."""
+        return self.model.variables
+
+    @property
+    def axis(self) -> Floats | None:
+        """The variables' positions, when the samples are spectra."""
+        return None if self.dataset.axis is None else self.dataset.axis[self.prepared.selection.columns]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Of all the steps, the warnings first."""
+        found = self.dataset.findings + self.prepared.selection.findings + self.own_findings
+        return sorted(found, key=lambda finding: finding.severity != "warning")
+
+    def found(self, kind: type[F]) -> list[F]:
+        """The findings of one kind."""
+        return [finding for finding in self.findings if isinstance(finding, kind)]
+
+    @property
+    def set_aside(self) -> list[SetAside]:
+        """All that is left out of the analysis."""
+        return self.dataset.set_aside + self.prepared.selection.set_aside
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """What became of the input's rows."""
+        return account_of_rows(self.dataset, self.prepared.selection)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleAnalysis(Analysis):
+    """An analysis that has the samples themselves."""
+
+    by_scaling: list[Samples]
+
+    @property
+    def samples(self) -> Samples:
+        """As the leading model sees them."""
+        return self.by_scaling[0]
+
+    @cached_property
+    def sample_names(self) -> pl.Series:
+        """Of all the analysed samples."""
+        return self.prepared.selection.kept(self.dataset.samples)
+
+    def names(self, rows: Ints) -> list[str]:
+        """Of these analysed samples."""
+        return self.prepared.selection.sample_names(self.dataset, rows)
+
+    @cached_property
+    def groups(self) -> dict[str, pl.Series]:
+        """Each analysed sample's level, by grouping."""
+        return {name: self.prepared.selection.kept(cells) for name, cells in self.dataset.groups.items()}
+
+    @cached_property
+    def filled_cells(self) -> Ints:
+        """Row and column, in the analysed table, of each cell that was a gap."""
+        return self.prepared.selection.filled_in_table()
+
+    @cached_property
+    def filled_values(self) -> Floats:
+        """Half the minimum as the file would hold it; an imputed value after the transforms, which come first."""
+        model = self.model
+        rows, columns = self.filled_cells.T
+        gappy, rows = np.unique(rows, return_inverse=True)
+
+        def pick(block: Floats, span: slice) -> Floats:
+            if np.isnan(block).any():  # in new samples, whose gaps the projection fills
+                block = np.where(np.isnan(block), model.unscaled(model.scaled(block.copy())), block)
+            cells = slice(*np.searchsorted(rows, [span.start, span.stop]))
+            return np.asarray(block[rows[cells] - span.start, columns[cells]])
+
+        values: Floats = np.concatenate(list(self.prepared.values.with_rows(gappy).map(pick)))
+        if model.transforms.half_minima is None:
+            return values
+        halves = model.transforms.half_minima[model.columns][columns]
+        return np.where(np.isnan(halves), values, halves)
+
+    @property
+    def missing_cells(self) -> Ints | None:
+        """How many gaps each sample is judged with; None if all are complete."""
+        return None
 
 
 @dataclass(frozen=True)
-class Samples:
-    """The samples as one model sees them."""
+class Solution:
+    """How one scaling's model was found, and what its components are about."""
 
-    scores: Matrix
-    t2: Floats
-    q: Floats
-    status: Ints
-    limits: Limits
-    flagged: Ints  # the rows that stand out most, the worst first
-    explanations: list[Explanation]  # of the flagged rows
-    worst_rebuilt: Ints  # by the first component alone
-    groups: dict[str, Grouping] = field(default_factory=dict)
-    supplementary: dict[str, Floats] = field(default_factory=dict)
-    robustly_explained: bool = False  # the outliers, that is
-
-
-@dataclass(frozen=True)
-class Fit:
     model: Model
-    samples: Samples | None  # None when the input was a matrix
-    solver: str = ""
-    complete: bool = True  # whether every eigenvalue was computed
-    rules: dict[str, int | None] = field(default_factory=dict)  # None where a large table leaves a count open
-    themes: list[Theme] = field(default_factory=list)
-    rotation: Floats | None = None
-    rotated_themes: list[Theme] = field(default_factory=list)
-    score_moments: ScoreMoments | None = None
-    likeness: float = 1.0  # |r| between its PC1 scores and the leading model's
+    solver: Solver
+    is_complete: bool  # whether every eigenvalue was computed
+    counts_by_rule: dict[str, int | None]  # None where a large table leaves a count open
+    themes: list[Theme]
+    rotated_themes: list[Theme]
+
+    @property
+    def has_structure(self) -> bool:
+        """Whether any component may be larger than chance."""
+        return self.counts_by_rule["auto"] != 0
+
+
+@dataclass(frozen=True)
+class Scree:
+    """The leading autoscaled eigenvalues, and those that parallel analysis expects by chance."""
+
+    eigenvalues: Floats
+    thresholds: Floats
+    is_permuted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit(Analysis):
+    """An analysis that fitted its own models."""
+
+    solutions: list[Solution]
+    checked_variables: int
+    scree: Scree | None  # None when a large table was not autoscaled
+    covariance: Floats | None  # None when it is too large to keep
+    adequacy: Adequacy | None
+
+    @property
+    def solution(self) -> Solution:
+        """The leading model's."""
+        return self.solutions[0]
+
+    @property
+    def correlation(self) -> Floats | None:
+        """Among the variables."""
+        return None if self.covariance is None else correlation_of(self.covariance)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatrixFit(Fit):
+    """A fit of a correlation or covariance matrix."""
 
 
 @dataclass(frozen=True)
@@ -66,104 +197,33 @@ class Exclusion:
     angles: list[float] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    fits: list[Fit]
-    checks: list[Check]
-    findings: list[Finding]
-    checked_variables: int = 0
-    noise: Floats | None = None  # thresholds for the autoscaled eigenvalues
-    autoscaled_eigenvalues: Floats | None = None
-    noise_is_permuted: bool = False
-    covariance: Floats | None = None
-    adequacy: Adequacy | None = None
-    ranking: Ranking | None = None
-    exclusion: Exclusion | None = None
-    alarm_causes: list[Band] = field(default_factory=list)  # over all the alarms of a monitoring run
-    alarm_profile: Floats | None = None
+@dataclass(frozen=True, kw_only=True)
+class TableFit(Fit, SampleAnalysis):
+    """A fit of a table of samples."""
+
+    score_moments: ScoreMoments  # of the leading model
+    likeness: list[float]  # |r| between each model's PC1 scores and the leading model's
+    ranking: Ranking | None
+    exclusion: Exclusion | None
 
 
-@dataclass(frozen=True)
-class Results:
-    settings: Settings  # with every default filled in
-    dataset: Dataset
-    prepared: Prepared
-    outcome: Outcome
+@dataclass(frozen=True, kw_only=True)
+class Monitoring(SampleAnalysis):
+    """New samples, judged by published models."""
 
-    @property
-    def lead(self) -> Fit:
-        return self.outcome.fits[0]
-
-    @property
-    def is_monitoring(self) -> bool:
-        return self.settings.model is not None
-
-    @property
-    def n(self) -> int:
-        return self.dataset.matrix_n or self.prepared.values.n
-
-    @property
-    def variables(self) -> list[str]:
-        return self.lead.model.variables
-
-    @property
-    def findings(self) -> list[Finding]:
-        found = self.dataset.findings + self.prepared.selection.findings + self.outcome.findings
-        return sorted(found, key=lambda finding: finding.severity != "warning")
-
-    @property
-    def set_aside(self) -> list[SetAside]:
-        return self.dataset.set_aside + self.prepared.selection.set_aside
-
-    @property
-    def rows(self) -> dict[str, int]:
-        return account_of_rows(self.dataset, self.prepared.selection)
+    alarm_profile: Floats | None  # each variable's share in the worst alarms
+    alarm_causes: list[Band]
 
     @cached_property
-    def sample_names(self) -> pl.Series:
-        return self.prepared.selection.kept(self.dataset.samples)
-
-    @cached_property
-    def groups(self) -> dict[str, pl.Series]:
-        return {name: self.prepared.selection.kept(cells) for name, cells in self.dataset.groups.items()}
-
-    @cached_property
-    def filled_cells(self) -> Ints:
-        """Row and column, in the analysed table, of each cell that was a gap."""
-        return self.prepared.selection.filled_in_table()
-
-    @cached_property
-    def filled_values(self) -> Floats:
-        """Half the minimum as the file would hold it; an imputed value after the transforms, which come first."""
-        model, (rows, columns) = self.lead.model, self.filled_cells.T
-        gappy, rows = np.unique(rows, return_inverse=True)
-
-        def pick(block: Floats, span: slice) -> Floats:
-            if self.is_monitoring:  # where the projection fills the gaps
-                block = np.where(np.isnan(block), model.scaled(block.copy()) * model.scale + model.mean, block)
-            cells = slice(*np.searchsorted(rows, [span.start, span.stop]))
-            return np.asarray(block[rows[cells] - span.start, columns[cells]])
-
-        values: Floats = np.concatenate(list(self.prepared.values.with_rows(gappy).map(pick)))
-        if model.transforms.half_minima is None:
-            return values
-        halves = model.transforms.half_minima[model.columns][columns]
-        return np.where(np.isnan(halves), values, halves)
-
-    @cached_property
-    def missing_cells(self) -> Ints:
-        """How many gaps each analysed sample had; empty when none had any."""
+    def missing_cells(self) -> Ints | None:
         selection = self.prepared.selection
-        rows = selection.filled[:, 0]
-        return np.bincount(selection.in_table(rows), minlength=self.n if len(rows) else 0)
+        rows = selection.in_table(selection.filled[:, 0])
+        return np.bincount(rows, minlength=self.n) if len(rows) else None
 
-    @property
-    def axis(self) -> Floats | None:
-        return None if self.dataset.axis is None else self.dataset.axis[self.prepared.selection.columns]
-
-    @property
-    def correlation(self) -> Floats | None:
-        return None if self.outcome.covariance is None else correlation_of(self.outcome.covariance)
-
-    def names(self, rows: Ints) -> list[str]:
-        return self.prepared.selection.sample_names(self.dataset, rows)
+    def status_by(self, statistic: Literal["t2", "q"], rows: Ints) -> Ints:
+        """The status that one distance gives these rows. A moved constant makes an outlier whatever the distances."""
+        t2, q = self.samples.t2[rows], self.samples.q[rows]
+        status = self.model.classify_new(t2, 0 * q) if statistic == "t2" else self.model.classify_new(0 * t2, q)
+        for departure in self.prepared.departures:
+            status[np.isin(rows, departure.rows)] = OUTLIER
+        return status

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,39 +12,53 @@ from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.core.blocks import Matrix
 from pcacore.core.diagnostics import groups
 from pcacore.core.diagnostics.causes import MOST_CAUSES, Explanation, explain, moved_constant
-from pcacore.core.model import OUTLIER, Limits, Model, Subspace
-from pcacore.eigen.results import Samples
+from pcacore.core.diagnostics.groups import Grouping
+from pcacore.core.model import EXTREME, OK, OUTLIER, Limits, Model, Subspace
+from pcacore.core.projection import ProjectedTable, project_table
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess import Prepared
-from pcacore.support.matrix_file import MatrixWriter
+from pcacore.support.matrix_file import stored
 
 MOST_EXPLAINED = 20
 
 
 @dataclass(frozen=True)
-class Projected:
+class Samples:
+    """The samples as one model sees them."""
+
+    model: Model
     scores: Matrix
     t2: Floats
     q: Floats
-    worst_rebuilt: Ints
+    status: Ints
+    limits: Limits
+    flagged: Ints  # the rows that stand out most, the worst first
+    explanations: list[Explanation]  # of the flagged rows
+    worst_rebuilt: Ints  # by the first component alone
+    groups: dict[str, Grouping]
+    supplementary: dict[str, Floats]
+    robustly_explained: bool  # the outliers, that is
+
+    @cached_property
+    def status_counts(self) -> list[int]:
+        """How many are ok, extreme and outliers."""
+        return [int(np.count_nonzero(self.status == status)) for status in (OK, EXTREME, OUTLIER)]
+
+    @property
+    def flagged_count(self) -> int:
+        """How many are not ok."""
+        return len(self.status) - self.status_counts[OK]
+
+    @property
+    def has_masked_outliers(self) -> bool:
+        """Whether an outlier lies within the limits, having pulled the model its way."""
+        return bool(((self.status == OUTLIER) & ~self.limits.exceeded(self.t2, self.q)).any())
 
 
-def project_all(model: Model, values: Matrix, folder: Path | None) -> Projected:
-    t2, q, beyond_first = np.empty(values.n), np.empty(values.n), np.empty(values.n)
-
-    def project(block: Floats, span: slice) -> Floats:
-        seen = model.project(block)
-        later = seen.scores[:, 1 : model.k]
-        t2[span], q[span], beyond_first[span] = seen.t2, seen.q, seen.q + np.einsum("ij,ij->i", later, later)
-        return seen.scores
-
-    writer = MatrixWriter(folder, f"scores_{model.scaling}", model.eigenvectors.shape[1])
-    for scores in values.map(project):
-        writer.append(scores)
-    # With nothing left over, the residuals are rounding errors.
-    q[q < 1e-24 * (model.total_variance + float(((model.mean / model.scale) ** 2).sum()) * 1e-6)] = 0
-    worst = largest(beyond_first, 1 if values.n < 6 else 2 if values.n < 20 else 3)
-    return Projected(writer.finish(), t2, q, worst[beyond_first[worst] > 1e-12 * model.total_variance])
+def project(model: Model, prepared: Prepared, folder: Path | None) -> ProjectedTable:
+    """With a folder, the scores go to a file there."""
+    keep = partial(stored, folder=folder, name=f"scores_{model.scaling}", width=model.eigenvectors.shape[1])
+    return project_table(model, prepared.values, keep)
 
 
 def _explained(prepared: Prepared, model: Model, rows: Ints, fit: Subspace, yardstick: Limits) -> Iterator[Explanation]:
@@ -66,11 +81,11 @@ def _explained(prepared: Prepared, model: Model, rows: Ints, fit: Subspace, yard
         yield Explanation("constant", moved[:MOST_CAUSES]) if moved else Explanation(found.by, causes)
 
 
-def describe(
+def describe_samples(
     dataset: Dataset,
     prepared: Prepared,
     model: Model,
-    seen: Projected,
+    seen: ProjectedTable,
     status: Ints,
     limits: Limits,
     robust: tuple[Subspace, Limits] | None = None,
@@ -92,6 +107,7 @@ def describe(
         for explanation in _explained(prepared, model, chosen, fit, yardstick)
     ]
     return Samples(
+        model,
         seen.scores,
         seen.t2,
         seen.q,

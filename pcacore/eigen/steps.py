@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from pcacore.core.diagnostics.checks import Check
 from pcacore.core.model import Limits, Model
 from pcacore.core.parallel import repeatable
 from pcacore.core.scaling import Scaling
-from pcacore.eigen.fit import fit_models
+from pcacore.eigen.fit import fit_matrix, fit_table
 from pcacore.eigen.monitor import monitor
-from pcacore.eigen.results import Outcome, Results
+from pcacore.eigen.results import Analysis
 from pcacore.ingest.assemble import read_dataset
 from pcacore.ingest.dataset import Dataset
 from pcacore.ingest.parts import Sources
@@ -58,23 +59,19 @@ class Steps:
             account_of_rows(dataset, prepared.selection)
         return prepared
 
-    def eigen(self, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Outcome:
+    def eigen(self, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Analysis:
+        """Fits or monitors, and refuses results that fail a numerical check."""
+        settings = self.resolved(dataset)
+        analysis: Analysis
         with _working_on(dataset):
             if self.models:
-                outcome = monitor(dataset, prepared, self.models, folder)
+                analysis = monitor(dataset, prepared, settings, self.models, folder)
+            elif dataset.matrix_kind:
+                analysis = fit_matrix(dataset, prepared, settings)
             else:
-                outcome = fit_models(dataset, prepared, self.resolved(dataset), folder)
-            for check in (check for check in outcome.checks if not check.passed):
-                raise VerificationError(
-                    _(
-                        "The numerical check “{name}” failed, with an error of {error:.1e} against a tolerance of "
-                        "{tolerance:.1e}, so nothing is published. Look for values of extreme size.",
-                        name=check.name,
-                        error=check.error,
-                        tolerance=check.tolerance,
-                    )
-                )
-        return outcome
+                analysis = fit_table(dataset, prepared, settings, folder)
+            _require_passed(analysis.checks)
+        return analysis
 
     def resolved(self, dataset: Dataset) -> Settings:
         """With the defaults that depend on the table filled in."""
@@ -83,15 +80,25 @@ class Steps:
             filled |= {"scaling": self.settings.scaling or _usual_scalings(dataset), "components": self.settings.rule}
         return self.settings.model_copy(update=filled)
 
-    def results(self, dataset: Dataset, prepared: Prepared, outcome: Outcome) -> Results:
-        return Results(self.resolved(dataset), dataset, prepared, outcome)
-
-    def run(self, sources: Sources, folder: Path | None = None) -> Results:
+    def run(self, sources: Sources, folder: Path | None = None) -> Analysis:
         return self.analyse(self.ingest(sources, folder), folder)
 
-    def analyse(self, dataset: Dataset, folder: Path | None) -> Results:
-        prepared = self.preprocess(dataset, folder)
-        return self.results(dataset, prepared, self.eigen(dataset, prepared, folder))
+    def analyse(self, dataset: Dataset, folder: Path | None) -> Analysis:
+        return self.eigen(dataset, self.preprocess(dataset, folder), folder)
+
+
+def _require_passed(checks: list[Check]) -> None:
+    failed = [check for check in checks if not check.passed]
+    if failed:
+        raise VerificationError(
+            _(
+                "The numerical check “{name}” failed, with an error of {error:.1e} against a tolerance of "
+                "{tolerance:.1e}, so nothing is published. Look for values of extreme size.",
+                name=failed[0].name,
+                error=failed[0].error,
+                tolerance=failed[0].tolerance,
+            )
+        )
 
 
 def _refuse_unfit(models: Sequence[Model]) -> None:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from pcacore.core.arrays import Floats
-from pcacore.core.model import STATUSES
-from pcacore.eigen.results import MOST_TABLE_CELLS, Fit, Results, Samples
+from pcacore.core.model import STATUSES, Model
+from pcacore.eigen.results import MOST_TABLE_CELLS, Analysis, Fit, SampleAnalysis, TableFit
+from pcacore.eigen.samples import Samples
 from pcacore.wording.terms import components
 
 ColumnValues = pl.Series | np.ndarray  # a two-dimensional array stands for several columns
@@ -39,7 +39,7 @@ class ResultTable:
         return pl.DataFrame([column.alias(str(index)) for index, column in enumerate(series)])
 
 
-def written_tables(results: Results) -> list[ResultTable]:
+def written_tables(results: Analysis) -> list[ResultTable]:
     return [
         table
         for table in all_tables(results)
@@ -49,60 +49,56 @@ def written_tables(results: Results) -> list[ResultTable]:
     ]
 
 
-def all_tables(results: Results) -> Iterator[ResultTable]:
+def all_tables(results: Analysis) -> Iterator[ResultTable]:
+    """Every table of the analysis, however large."""
     variables = pl.Series(results.variables)
-    for fit in results.outcome.fits:
-        yield from _model_tables(fit, variables)
-        if fit.samples:
-            yield from _sample_tables(results, fit, fit.samples)
-    for name, matrix in (("covariance", results.outcome.covariance), ("correlation", results.correlation)):
-        if matrix is not None and (name == "correlation" or results.dataset.matrix_kind != "correlation"):
-            yield _of_arrays(name, ["variable", *results.variables], variables, matrix)
-    if ranking := results.outcome.ranking:
+    for index, model in enumerate(results.models):
+        yield from _model_tables(model, variables)
+        if isinstance(results, SampleAnalysis):
+            yield from _sample_tables(results, results.by_scaling[index])
+    if isinstance(results, Fit):
+        for name, matrix in (("covariance", results.covariance), ("correlation", results.correlation)):
+            if matrix is not None and (name == "correlation" or results.dataset.matrix_kind != "correlation"):
+                yield _of_arrays(name, ["variable", *results.variables], variables, matrix)
+    if isinstance(results, TableFit) and results.ranking:
+        ranking = results.ranking
         header = ["sample", "score", "rank", "rank_low", "rank_high"]
         yield _of_arrays(
             "ranking", header, results.sample_names, ranking.score, ranking.rank, ranking.rank_low, ranking.rank_high
         )
-    if len(cells := results.filled_cells):
-        names = results.sample_names.gather(cells[:, 0]), variables.gather(cells[:, 1])
+    if isinstance(results, SampleAnalysis) and len(results.filled_cells):
+        rows, columns = results.filled_cells.T
+        names = results.sample_names.gather(rows), variables.gather(columns)
         yield _of_arrays("filled_cells", ["sample", "variable", "value"], *names, results.filled_values)
-
-
-def reconstruction(fit: Fit, rows: Floats, first_scores: Floats) -> tuple[Floats, Floats]:
-    """Samples in the model's units, and what the first component alone rebuilds of them."""
-    return fit.model.scaled(rows), np.outer(first_scores, fit.model.eigenvectors[:, 0])
 
 
 def _of_arrays(path: str, header: list[str], *columns: ColumnValues) -> ResultTable:
     return ResultTable(path, header, len(columns[0]), lambda span: [column[span] for column in columns])
 
 
-def _model_tables(fit: Fit, variables: pl.Series) -> Iterator[ResultTable]:
-    model, folder = fit.model, fit.model.scaling
+def _model_tables(model: Model, variables: pl.Series) -> Iterator[ResultTable]:
+    folder = model.scaling
     header = ["component", "eigenvalue", "percent", "cumulative_percent"]
     names = pl.Series(components(len(model.eigenvalues)))
-    yield _of_arrays(f"{folder}/eigenvalues", header, names, model.eigenvalues, model.percent, np.cumsum(model.percent))
+    yield _of_arrays(f"{folder}/eigenvalues", header, names, model.eigenvalues, model.percent, model.cumulative_percent)
     by_variable = {
         "eigenvectors": model.eigenvectors,
         "loadings": model.loadings,
-        "contributions": 100 * model.eigenvectors**2,
+        "contributions": model.contributions,
         "score_coefficients": model.score_coefficients,
     }
     for name, values in by_variable.items():
         yield _of_arrays(f"{folder}/{name}", ["variable", *components(values.shape[1])], variables, values)
     yield _of_arrays(f"{folder}/communalities", ["variable", "communality"], variables, model.communalities(model.k))
-    if fit.rotation is not None:
+    if model.rotation:
         header = ["variable", *components(model.k, "RC")]
-        for name, values in (
-            ("rotated_loadings", model.loadings),
-            ("rotated_score_coefficients", model.score_coefficients),
-        ):
-            yield _of_arrays(f"{folder}/{name}", header, variables, values[:, : model.k] @ fit.rotation)
+        yield _of_arrays(f"{folder}/rotated_loadings", header, variables, model.rotation.pattern)
+        yield _of_arrays(f"{folder}/rotated_score_coefficients", header, variables, model.rotation.score_coefficients)
 
 
-def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[ResultTable]:
-    model, values, names = fit.model, results.prepared.values, results.sample_names
-    headings, spread = components(samples.scores.p), np.sqrt(model.eigenvalues[: samples.scores.p])
+def _sample_tables(results: SampleAnalysis, samples: Samples) -> Iterator[ResultTable]:
+    model, values, names = samples.model, results.prepared.values, results.sample_names
+    headings = components(samples.scores.p)
 
     def table(name: str, header: list[str], columns: Callable[[slice], Sequence[ColumnValues]]) -> ResultTable:
         return ResultTable(
@@ -112,7 +108,7 @@ def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[Res
     extras = {
         f"{name} (group)" if name in ("T2", "Q", "status") else name: cells for name, cells in results.groups.items()
     }
-    if results.is_monitoring and len(results.missing_cells):
+    if results.missing_cells is not None:
         extras["missing_cells"] = pl.Series(results.missing_cells)
 
     def scores(span: slice) -> list[ColumnValues]:
@@ -126,19 +122,20 @@ def _sample_tables(results: Results, fit: Fit, samples: Samples) -> Iterator[Res
         ]
 
     def rebuilt(span: slice) -> list[ColumnValues]:
-        first = samples.scores.read(span)[:, 0]
-        return [first, np.stack(reconstruction(fit, values.read(span), first), axis=2).reshape(len(first), -1)]
+        first = samples.scores.read(span)[:, :1]
+        pairs = np.stack([model.scaled(values.read(span)), model.rebuilt(first)], axis=2)
+        return [first, pairs.reshape(len(first), -1)]
 
     yield table("scores", [*headings, "T2", "Q", "status", *extras], scores)
-    yield table("standardized_scores", headings, lambda span: [samples.scores.read(span) / spread])
+    yield table("standardized_scores", headings, lambda span: [model.standardised(samples.scores.read(span))])
     yield table("preprocessed", model.variables, lambda span: [model.scaled(values.read(span))])
     yield table(
         "reconstruction_pc1", ["PC1", *(h for name in model.variables for h in (name, f"{name} (PC1)"))], rebuilt
     )
-    if (rotation := fit.rotation) is not None:
-        turned = rotation / spread[: model.k, None]
+    rotation = model.rotation
+    if rotation:
         yield table(
-            "rotated_scores", components(model.k, "RC"), lambda span: [samples.scores.read(span)[:, : model.k] @ turned]
+            "rotated_scores", components(model.k, "RC"), lambda span: [rotation.scores(samples.scores.read(span))]
         )
     if samples.supplementary:
         correlations = np.array(list(samples.supplementary.values()))

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pcacore.core.parallel import repeatable
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Analysis
 from pcacore.export.csv import csv_bytes
-from pcacore.export.documents import json_bytes, model_bytes, results_document
+from pcacore.export.model_file import model_bytes
+from pcacore.export.results_file import results_bytes
 from pcacore.export.tables import written_tables
 from pcacore.support.files import write_hashed
 from pcacore.support.i18n import in_language
 from pcacore.wording.answer import summarise
 
 
-def write_exports(results: Results, folder: Path) -> dict[str, str]:
+def write_exports(results: Analysis, folder: Path) -> dict[str, str]:
     """Returns each file's SHA-256, by its path within the folder."""
     with repeatable(), in_language(results.settings.language):
         tables = written_tables(results)
@@ -24,6 +25,6 @@ def write_exports(results: Results, folder: Path) -> dict[str, str]:
             summary = summarise(results)
             files["tables.xlsx"] = [workbook_bytes(tables, summary.answer + summary.warnings)]
         files |= {f"{table.path}.csv": csv_bytes(table) for table in tables}
-        files |= {f"{fit.model.scaling}/model.json": [model_bytes(fit.model)] for fit in results.outcome.fits}
-        files["results.json"] = [json_bytes(results_document(results))]
+        files |= {f"{model.scaling}/model.json": [model_bytes(model)] for model in results.models}
+        files["results.json"] = [results_bytes(results)]
         return {name: write_hashed(folder / name, pieces) for name, pieces in files.items()}

@@ -10,6 +10,7 @@ import polars as pl
 from pcacore.ingest import square
 from pcacore.ingest.body import surplus_cell
 from pcacore.ingest.dataset import Dataset, present
+from pcacore.ingest.findings import RepeatedColumns
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout.decimal_mark import refuse_points_as_thousands
 from pcacore.ingest.layout.notes import refuse_run_together
@@ -26,7 +27,6 @@ from pcacore.ingest.spectra import spectral_axis
 from pcacore.ingest.tidy import hidden_cells, numbered, with_distinct_names, without_single_groups, without_summaries
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError
-from pcacore.support.findings import warning
 from pcacore.support.i18n import _, listing, paragraph
 
 
@@ -152,7 +152,7 @@ def _dataset(
     def labels(index: int) -> pl.Series:
         return texts[index].replace(value_labels[names[index]]) if names[index] in value_labels else texts[index]
 
-    repeated = [warning("repeated_columns", names=first.repeated)] if first.repeated else []
+    repeated = [RepeatedColumns(names=first.repeated)] if first.repeated else []
     return Dataset(
         values=collected.values,
         samples=pl.repeat("", collected.values.n, eager=True) if roles.id is None else labels(roles.id),

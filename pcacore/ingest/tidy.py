@@ -8,12 +8,13 @@ import polars as pl
 
 from pcacore.core.arrays import Ints
 from pcacore.ingest.dataset import Dataset, RowCounts
+from pcacore.ingest.findings import HiddenSamples, HiddenVariables, RepeatedSamples, SummaryInside, UnprovenTotalRow
 from pcacore.ingest.layout.table import SheetTable
 from pcacore.ingest.roles.assignment import kept_apart
 from pcacore.ingest.roles.rules import Roles
 from pcacore.ingest.roles.summaries import at_edges, find_summaries
 from pcacore.settings.schema import Settings
-from pcacore.support.findings import MOST_NAMED, Finding, SetAside, doubt, warning
+from pcacore.support.findings import MOST_NAMED, Finding, SetAside
 
 
 def without_summaries(
@@ -41,8 +42,10 @@ def without_summaries(
         return joined[~np.isin(called(joined), [*settings.exclude, *settings.read.keep_rows])]
 
     summaries = undeclared(found)
-    doubts = {"summary_inside": called(undeclared(inside)), "unproven_total_row": called(undeclared(doubtful))}
-    findings = dataset.findings + [doubt(about, names=names) for about, names in doubts.items() if names]
+    findings = list(dataset.findings)
+    for doubt, rows in ((SummaryInside, undeclared(inside)), (UnprovenTotalRow, undeclared(doubtful))):
+        if len(rows):
+            findings.append(doubt(names=called(rows)))
     if not len(summaries):
         return replace(dataset, findings=findings), texts
     keep = np.delete(np.arange(dataset.values.n), summaries)
@@ -95,7 +98,7 @@ def with_distinct_names(dataset: Dataset) -> Dataset:
     if not (hashes[1:] == hashes[:-1]).any() or not (repeated := names.filter(names.is_duplicated())).len():
         return dataset
     repeated = repeated.unique(maintain_order=True)
-    finding = warning("repeated_samples", names=repeated.head(MOST_NAMED).to_list(), count=len(repeated))
+    finding = RepeatedSamples(names=repeated.head(MOST_NAMED).to_list(), count=len(repeated))
     return replace(dataset, samples=kept_apart(names), findings=[*dataset.findings, finding])
 
 
@@ -107,5 +110,5 @@ def hidden_cells(dataset: Dataset, settings: Settings) -> list[Finding]:
     columns = np.any([np.isin(part.variable_lines, part.hidden_variables) for part in dataset.parts], axis=0)
     samples = [name for name in dataset.samples.filter(rows) if name not in settings.exclude]
     variables = [dataset.variables[index] for index in np.flatnonzero(columns)]
-    hidden = {"hidden_samples": samples, "hidden_variables": variables}
-    return [warning(code, names=names[:MOST_NAMED], count=len(names)) for code, names in hidden.items() if names]
+    hidden = ((HiddenSamples, samples), (HiddenVariables, variables))
+    return [finding(names=names[:MOST_NAMED], count=len(names)) for finding, names in hidden if names]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Collection
 from importlib import import_module
 from itertools import count
 from pathlib import Path
@@ -13,12 +14,20 @@ import polars as pl
 T = TypeVar("T")
 
 
-def save(content: object, folder: Path) -> None:
+def save(content: object, folder: Path, without: Collection[str] = ()) -> None:
+    """Stores a record, but for the fields that `load` will be given."""
     columns = count()
+    numbers: dict[int, int] = {}  # a record that is referred to twice is stored once
 
     def encode(value: Any) -> Any:
         if dataclasses.is_dataclass(value):
-            state = {field.name: encode(getattr(value, field.name)) for field in dataclasses.fields(value)}
+            if id(value) in numbers:
+                return {"same_as": numbers[id(value)]}
+            names = [
+                field.name for field in dataclasses.fields(value) if value is not content or field.name not in without
+            ]
+            state = {name: encode(getattr(value, name)) for name in names}
+            numbers[id(value)] = len(numbers)
             return {"class": f"{type(value).__module__}:{type(value).__name__}", "state": state}
         if isinstance(value, np.ndarray):
             start = arrays.tell()
@@ -43,7 +52,10 @@ def save(content: object, folder: Path) -> None:
         (folder / "content.json").write_text(json.dumps(encode(content)))
 
 
-def load(kind: type[T], folder: Path) -> T:
+def load(kind: type[T], folder: Path, **given: object) -> T:
+    """The record that was saved in the folder."""
+    records: list[object] = []
+
     def decode(node: Any) -> Any:
         match node:
             case {"class": name, "state": state}:
@@ -51,7 +63,11 @@ def load(kind: type[T], folder: Path) -> T:
                 found = getattr(import_module(module), attribute) if module.startswith("pcacore.") else None
                 if not (isinstance(found, type) and dataclasses.is_dataclass(found)):
                     raise TypeError(f"{name} is not a record of pcacore's")
-                return found(**{key: decode(item) for key, item in state.items()})
+                content = {key: decode(item) for key, item in state.items()}
+                records.append(found(**content, **(given if node is root else {})))
+                return records[-1]
+            case {"same_as": number}:
+                return records[number]
             case {"array": start}:
                 arrays.seek(start)
                 return np.load(arrays, allow_pickle=False)
@@ -68,7 +84,8 @@ def load(kind: type[T], folder: Path) -> T:
                 return Path(path)
         return node
 
+    root = json.loads((folder / "content.json").read_bytes())
     with (folder / "arrays.npy").open("rb") as arrays:
-        content = decode(json.loads((folder / "content.json").read_bytes()))
+        content = decode(root)
     assert isinstance(content, kind)
     return content

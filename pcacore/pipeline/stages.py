@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pcacore.eigen.results import Outcome, Results
+from pcacore.eigen.results import Analysis
 from pcacore.eigen.steps import Steps
 from pcacore.export.write import write_exports
 from pcacore.ingest.dataset import Dataset
@@ -45,7 +45,9 @@ def preprocess(work: Workspace) -> None:
 
 def eigen(work: Workspace) -> None:
     dataset, prepared, folder = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared), work.begin("eigen")
-    intermediates.save(_steps(work).eigen(dataset, prepared, folder), folder)
+    intermediates.save(
+        _steps(work).eigen(dataset, prepared, folder), folder, without=("settings", "dataset", "prepared")
+    )
     work.seal("eigen")
 
 
@@ -84,6 +86,8 @@ def _load(work: Workspace, step: str, kind: type[intermediates.T]) -> intermedia
     return intermediates.load(kind, work.folder(step))
 
 
-def _results(work: Workspace) -> Results:
-    parts = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared), _load(work, "eigen", Outcome)
-    return _steps(work).results(*parts)
+def _results(work: Workspace) -> Analysis:
+    dataset, prepared = _load(work, "ingest", Dataset), _load(work, "preprocess", Prepared)
+    work.require("eigen")
+    settings = _steps(work).resolved(dataset)
+    return intermediates.load(Analysis, work.folder("eigen"), settings=settings, dataset=dataset, prepared=prepared)

@@ -9,10 +9,11 @@ from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.core.blocks import Matrix
 from pcacore.core.moments import Moments
 from pcacore.ingest.dataset import Dataset
+from pcacore.preprocess.findings import DroppedSamples, DroppedVariables, FilledCells
 from pcacore.preprocess.patterns import telling_gaps
 from pcacore.preprocess.selection import Selection
 from pcacore.support.errors import UserError
-from pcacore.support.findings import MOST_NAMED, warning
+from pcacore.support.findings import MOST_NAMED, Named
 from pcacore.support.i18n import _, listing, paragraph
 
 
@@ -63,7 +64,7 @@ def surveyed(dataset: Dataset, selection: Selection, policy: str) -> tuple[Selec
     rows = survey.empty_rows[:0] if policy == "error" else survey.empty_rows
     if len(rows):
         names = selection.sample_names(dataset, rows[:MOST_NAMED])
-        finding = warning("dropped_samples", names=names, count=len(rows), total=selection.values.n, variables=None)
+        finding = DroppedSamples(names=names, count=len(rows), total=selection.values.n)
         selection = selection.without_rows(dataset, rows, "incomplete").noting(finding)
     require_size(selection := selection.without_columns(dataset, columns, "empty"))
     return selection, GapSurvey.of(selection.values) if len(rows) or len(columns) else survey
@@ -78,6 +79,7 @@ def handle_missing(
         return selection, survey.complete
     n, p, cells = selection.values.n, selection.values.p, int(survey.gaps.sum())
     worst = selection.variable_names(dataset, largest(survey.gaps, min(MOST_NAMED, len(columns))))
+    gappy = Named(names=worst, count=len(columns))
     telling = [] if policy == "half_minimum" else telling_gaps(dataset, selection, survey.observed)
     selection = selection.noting(*telling)
     if policy == "auto" and min(len(rows) / n, len(columns) / p) <= 0.5:
@@ -85,25 +87,17 @@ def handle_missing(
 
     if policy == "drop_samples":
         names = selection.sample_names(dataset, rows[:MOST_NAMED])
-        finding = warning(
-            "dropped_samples",
-            names=names,
-            count=len(rows),
-            total=n,
-            variables=worst,
-            gappy=len(columns),
-            at_random=not telling,
-        )
-        return selection.without_rows(dataset, rows, "incomplete").noting(finding), survey.complete
+        dropped = DroppedSamples(names=names, count=len(rows), total=n, variables=gappy, at_random=not telling)
+        return selection.without_rows(dataset, rows, "incomplete").noting(dropped), survey.complete
     if policy == "drop_variables":
-        finding = warning("dropped_variables", names=worst, count=len(columns), total=p, at_random=not telling)
+        finding = DroppedVariables(names=worst, count=len(columns), total=p, at_random=not telling)
         moments = survey.observed.select(np.flatnonzero(survey.gaps == 0))
         return selection.without_columns(dataset, columns, "incomplete").noting(finding), moments
     if policy in ("impute", "half_minimum"):
         selection = selection.with_gaps_marked()
-        values = {"count": len(selection.filled), "total": n * p, "names": worst, "gappy": len(columns)}
         stated = policy == "half_minimum" and dataset.limits_ignored
-        selection = selection.noting(warning("filled_cells", how=policy, non_detects=stated, **values))
+        filled = FilledCells(how=policy, count=len(selection.filled), total=n * p, variables=gappy, non_detects=stated)
+        selection = selection.noting(filled)
         return (selection if policy == "impute" else _half_minimum(dataset, selection, survey, folder)), None
     first = dataset.place(
         int(selection.in_dataset(rows[:1])[0]), selection.columns[np.argmax(np.isnan(selection.values.take(rows[:1])))]

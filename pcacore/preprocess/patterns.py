@@ -1,21 +1,26 @@
 """Signs that values are not missing at random, in which case dropping or imputing them biases the result."""
 
+from typing import Literal
+
 import numpy as np
 
 from pcacore.core import sizes
 from pcacore.core.arrays import Floats, Ints, at_random, largest, ratio
 from pcacore.core.moments import Moments
 from pcacore.ingest.dataset import Dataset
+from pcacore.preprocess.findings import NotMissingAtRandom
 from pcacore.preprocess.selection import Selection
-from pcacore.support.findings import MOST_NAMED, Finding, warning
+from pcacore.support.findings import MOST_NAMED, Finding
 
 
 def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> list[Finding]:
     share = 1 - observed.count / selection.values.n
 
-    def finding(pattern: str, columns: Ints, **values: str) -> list[Finding]:
+    def finding(
+        pattern: Literal["below_limit", "weak_signal", "group"], columns: Ints, group: str = ""
+    ) -> list[Finding]:
         names = selection.variable_names(dataset, columns[largest(share[columns], MOST_NAMED)])
-        return [warning("not_missing_at_random", pattern=pattern, names=names, count=len(columns), **values)]
+        return [NotMissingAtRandom(pattern=pattern, names=names, count=len(columns), group=group)]
 
     if len(below := np.flatnonzero((dataset.below_limit[selection.columns] > 0) & (share > 0))):
         return finding("below_limit", below)

@@ -9,18 +9,20 @@ import numpy as np
 from pcacore.core.arrays import Floats, Ints
 from pcacore.core.model import Model
 from pcacore.core.moments import Moments
-from pcacore.core.transforms.chain import Inapplicable, Transforms
+from pcacore.core.transforms.base import Inapplicable
+from pcacore.core.transforms.chain import TransformChain
 from pcacore.ingest.dataset import Dataset, locate
 from pcacore.preprocess.codes import refuse_codes
 from pcacore.preprocess.constants import departures
+from pcacore.preprocess.findings import ConstantsUnchecked, FilledCells, IncompleteSamples
 from pcacore.preprocess.impute import impute
 from pcacore.preprocess.missing import handle_missing, require_size, surveyed
 from pcacore.preprocess.screening import screen_table
 from pcacore.preprocess.selection import MOST_LISTED_ROWS, Prepared, Selection
-from pcacore.preprocess.transform import applying, fit_transforms
+from pcacore.preprocess.transform import fit_transforms, transformed
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError, suggestion
-from pcacore.support.findings import MOST_NAMED, warning
+from pcacore.support.findings import MOST_NAMED, Named
 from pcacore.support.i18n import _, listing, paragraph
 
 
@@ -61,17 +63,18 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
     moved = departures(dataset, selection, beside, model.constants)
     selection = selection.without_columns(dataset, beside, "constant_in_model").with_gaps_marked()
     if unchecked := sorted(set(model.constants) - set(dataset.variables)):
-        selection = selection.noting(warning("constants_unchecked", names=unchecked[:MOST_NAMED], count=len(unchecked)))
+        selection = selection.noting(ConstantsUnchecked(names=unchecked[:MOST_NAMED], count=len(unchecked)))
     rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
     if (halves := model.transforms.half_minima) is not None and len(rows):
         selection = selection.with_gaps_halved(halves, folder)
-        filled, cells = (
-            selection.filled[~np.isnan(halves[selection.filled[:, 1]])],
-            selection.values.n * selection.values.p,
-        )
-        gappy = [dataset.variables[column] for column in np.unique(filled[:, 1]).tolist()]
-        values = {"count": len(filled), "total": cells, "names": gappy[:MOST_NAMED], "gappy": len(gappy)}
-        selection = selection.noting(*[warning("filled_cells", how="half_minimum", **values)] * bool(gappy))
+        filled = selection.filled[~np.isnan(halves[selection.filled[:, 1]])]
+        if len(filled):
+            gappy = [dataset.variables[column] for column in np.unique(filled[:, 1]).tolist()]
+            variables = Named(names=gappy[:MOST_NAMED], count=len(gappy))
+            cells = selection.values.n * selection.values.p
+            selection = selection.noting(
+                FilledCells(how="half_minimum", count=len(filled), total=cells, variables=variables)
+            )
         rows, gaps = np.unique(selection.filled[np.isnan(halves[selection.filled[:, 1]]), 0], return_counts=True)
     if len(hopeless := rows[gaps > selection.values.p / 2]):
         raise UserError(
@@ -83,9 +86,8 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
         )
     if len(rows):
         names = dataset.samples.gather(rows[:MOST_NAMED]).to_list()
-        selection = selection.noting(warning("incomplete_samples", names=names, count=len(rows), cells=int(gaps.sum())))
-    if model.transforms.steps:
-        selection = selection.rewritten(applying(model.transforms, dataset, selection), folder, "transformed")
+        selection = selection.noting(IncompleteSamples(names=names, count=len(rows)))
+    selection = transformed(dataset, selection, model.transforms, folder)
     constant = np.delete(selection.columns, model.columns)
     moved += departures(dataset, selection, constant, model.constants)
     selection = selection.without_columns(dataset, constant, "constant_in_model")
@@ -103,7 +105,8 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
     require_size(selection)
     transforms = fit_transforms(dataset, selection, settings, moments)
     if transforms.steps:
-        selection, moments = selection.rewritten(applying(transforms, dataset, selection), folder, "transformed"), None
+        selection = transformed(dataset, selection, transforms, folder)
+        moments = None
     if settings.missing == "impute" and len(selection.filled):
         given = settings.components if isinstance(settings.components, int) else None
         selection = impute(selection, given, settings.seed, folder)
@@ -151,5 +154,5 @@ def _excluded_values(dataset: Dataset, excluded: Ints, prepared: Prepared) -> Fl
 
 
 def _matrix_as_given(dataset: Dataset) -> Prepared:
-    transforms = Transforms(dataset.variables, [], np.empty(0), dataset.axis is not None)
+    transforms = TransformChain(dataset.variables, [], np.empty(0), dataset.axis is not None)
     return Prepared(Selection.whole(dataset), Moments.of(dataset.values), transforms)

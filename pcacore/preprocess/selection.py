@@ -11,11 +11,11 @@ import polars as pl
 from pcacore.core.arrays import Floats, Ints
 from pcacore.core.blocks import Matrix
 from pcacore.core.moments import Moments
-from pcacore.core.transforms.chain import Transforms
+from pcacore.core.transforms.chain import TransformChain
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.screening import Screening
 from pcacore.support.findings import Finding, SetAside
-from pcacore.support.matrix_file import MatrixWriter
+from pcacore.support.matrix_file import stored
 
 MOST_LISTED_ROWS = 100_000
 
@@ -94,10 +94,7 @@ class Selection:
         return self.rewritten(lambda block, _: np.where(np.isnan(block), half_minima, block), folder, "halved")
 
     def rewritten(self, change: Callable[[Floats, slice], Floats], folder: Path | None, name: str) -> Self:
-        writer = MatrixWriter(folder, name, self.values.p)
-        for block in self.values.map(change):
-            writer.append(block)
-        return replace(self, values=writer.finish())
+        return replace(self, values=stored(self.values.map(change), folder, name, self.values.p))
 
 
 @dataclass(frozen=True)
@@ -114,7 +111,7 @@ class Departure:
 class Prepared:
     selection: Selection
     moments: Moments
-    transforms: Transforms
+    transforms: TransformChain
     # With exclusions: the same steps with nobody excluded, where they can be carried out, and the excluded rows.
     with_excluded: "Prepared | None" = None
     excluded_values: Floats | None = None

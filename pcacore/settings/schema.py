@@ -237,6 +237,11 @@ class Settings(SettingsGroup):
         """How the components are counted. Rotations and rankings get compared with SPSS, which uses Kaiser's rule."""
         return self.components or ("kaiser" if self.rotation != "none" or self.ranking else "auto")
 
+    @property
+    def named_transforms(self) -> list[tuple[str, dict[str, Any]]]:
+        """Each transform's name and options."""
+        return [(step, {}) if isinstance(step, str) else step.model_dump().popitem() for step in self.transform]
+
     def as_written(self) -> dict[str, Any]:
         """Every setting that applies, as an analysis file would hold it."""
         return self.model_dump(mode="json", exclude=set(MODEL_KEYS) if self.model else None)

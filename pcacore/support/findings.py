@@ -1,18 +1,45 @@
-"""What the steps notice, as codes and values. `pcacore.wording` turns them into sentences."""
+"""What the steps notice. Each step declares its own findings, and `pcacore.wording` turns them into sentences."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pcacore.support.i18n import _
 
 MOST_NAMED = 10
+Severity = Literal["info", "warning"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Finding:
-    code: str
-    severity: Literal["info", "warning"]
-    values: dict[str, Any]
+    """A warning, unless it is made with another severity."""
+
+    kind: ClassVar[str]  # published, so it never changes
+    severity: Severity = "warning"
+
+    @property
+    def code(self) -> str:
+        """What results.json calls it."""
+        return self.kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note(Finding):
+    """A finding that changes no conclusion."""
+
+    severity: Severity = "info"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Named:
+    """The samples or variables that a finding is about: the first few, and how many there are."""
+
+    names: list[str]
+    count: int
+
+
+def warning_if(matters: bool) -> Severity:
+    """The severity of a finding that is otherwise a note."""
+    return "warning" if matters else "info"
 
 
 @dataclass(frozen=True)
@@ -41,16 +68,3 @@ class Summary:
         """The warnings and what was set aside, for a place where nothing else tells them apart."""
         warnings = [_("Warning: {text}", text=text) for text in self.warnings]
         return warnings + [_("Set aside: {text}", text=text) for text in self.set_aside]
-
-
-def info(code: str, **values: Any) -> Finding:
-    return Finding(code, "info", values)
-
-
-def warning(code: str, **values: Any) -> Finding:
-    return Finding(code, "warning", values)
-
-
-def doubt(about: str, **values: Any) -> Finding:
-    """The table was read as it stands, but its author may have meant something else."""
-    return warning("reading_in_doubt", about=about, **values)

@@ -4,6 +4,7 @@ Measurements are mostly written with a few decimals. Such a table is kept as 32-
 halves the disk and the cache that it takes. Dividing a count by its power of ten gives back the very same float.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -104,3 +105,11 @@ class MatrixWriter:
 
     def finish(self) -> Matrix:
         return Matrix(self._file) if self._file else Matrix.of(np.concatenate(self._blocks))
+
+
+def stored(blocks: Iterable[Floats], folder: Path | None, name: str, width: int) -> Matrix:
+    """All these blocks as one table, kept as a MatrixWriter keeps them."""
+    writer = MatrixWriter(folder, name, width)
+    for block in blocks:
+        writer.append(block)
+    return writer.finish()

@@ -46,7 +46,7 @@ def _compare(old: Version, new: Version, new_dataset: Dataset | None, scratch: P
         after = before and (new_dataset or _dataset(new, Path(folder, "new")))
         data = _data_changes(before, after) if before and after else None
     settings = list(_differences(old.settings.as_written(), new.settings.as_written()))
-    if present(new.settings.columns.ignore, [old.results["data"]["id_column"] or ""]):
+    if present(new.settings.columns.ignore, [old.results.data.id_column or ""]):
         # The column that named the old samples is now ignored, so its names are not repeated.
         settings = [change for change in settings if not (change.what.startswith("exclude.") and change.new is None)]
         data = data and data.model_copy(update={"samples_removed": Names(count=data.samples_removed.count)})
@@ -160,7 +160,7 @@ def _effect(old: Version, new: Version) -> Effect:
     shown = min(max(before.k, after.k, 2), MOST_NAMED)
     return Effect(
         scalings=(before.scaling, after.scaling),
-        samples=(old.results["data"]["samples"], new.results["data"]["samples"]),
+        samples=(old.results.data.samples, new.results.data.samples),
         components=(before.k, after.k),
         eigenvalues=(before.eigenvalues[:shown].tolist(), after.eigenvalues[:shown].tolist()),
         angles=angles(before, after)[:shown],

@@ -1,17 +1,18 @@
 """An extract of what was read, which a version keeps in place of a file that holds more than its readers may see."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel
 
 from pcacore.core.arrays import Floats
 from pcacore.export import csv
-from pcacore.export.documents import json_bytes
+from pcacore.export.json import Published
+from pcacore.ingest import findings
 from pcacore.ingest.dataset import Dataset, Part, RowCounts
 from pcacore.ingest.formats import text
 from pcacore.ingest.grid import Grid
@@ -25,14 +26,14 @@ from pcacore.support.matrix_file import MatrixWriter
 TABLE, RECORD = "input/extract.csv", "input/extract.json"
 
 
-class PartRecord(BaseModel):
+class PartRecord(Published):
     file: str
     reading: dict[str, Any]
     samples: int
     variable_lines: list[int]
 
 
-class ExtractRecord(BaseModel):
+class ExtractRecord(Published):
     """All that the reading found besides the samples' own cells."""
 
     variables: list[str]
@@ -49,7 +50,7 @@ class ExtractRecord(BaseModel):
     rows_per_sample: list[int] | None
     language: Language
     set_aside: list[SetAside]
-    findings: list[Finding]
+    findings: list[dict[str, Any]]  # each with its kind and its fields
     matrix_kind: str | None
     matrix_n: int | None
 
@@ -67,9 +68,10 @@ def write_extract(dataset: Dataset, version: Path) -> dict[str, str]:
     ]
     record = {name: getattr(dataset, name) for name in ExtractRecord.model_fields}
     record |= {"parts": parts, "groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
+    record["findings"] = [{"kind": finding.kind, **asdict(finding)} for finding in dataset.findings]
     return {
         TABLE: files.write_hashed(version / TABLE, _table(dataset)),
-        RECORD: files.write_hashed(version / RECORD, [json_bytes(record)]),
+        RECORD: files.write_hashed(version / RECORD, [ExtractRecord(**record).as_bytes()]),
     }
 
 
@@ -99,7 +101,7 @@ def read_extract(version: Path, folder: Path | None) -> Dataset:
         if any((version / name).is_symlink() for name in ("input", TABLE, RECORD)):
             raise ValueError("a link")
         return _read(version, folder)
-    except (OSError, ValueError, IndexError):
+    except (OSError, ValueError, LookupError, TypeError):
         raise UserError(_("{file} is missing or damaged.", file=TABLE)) from None
 
 
@@ -124,9 +126,16 @@ def _read(version: Path, folder: Path | None) -> Dataset:
     content |= {
         "groups": dict(zip(record.groups, groups, strict=True)),
         "supplementary": dict(zip(record.supplementary, supplementary, strict=True)),
+        "findings": [_finding(**stored) for stored in record.findings],
         "parts": [
             Part(part.file, part.reading, own, np.array(part.variable_lines))
             for part, own in zip(record.parts, own_lines, strict=True)
         ],
     }
     return Dataset(values=writer.finish(), samples=samples, **content)
+
+
+def _finding(kind: str, **values: Any) -> Finding:
+    known = {getattr(declared, "kind", None): declared for declared in vars(findings).values()}
+    finding: Finding = known[kind](**values)
+    return finding

@@ -1,15 +1,16 @@
 """A version's folder, opened for reading. Nothing in it is run, and no path in it leads outside."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pcacore.core.model import Model
+from pcacore.eigen.fitting import rotated
 from pcacore.eigen.steps import Steps
-from pcacore.export.documents import read_model
+from pcacore.export.model_file import read_model
+from pcacore.export.results_file import ResultsFile
 from pcacore.ingest.dataset import Dataset
 from pcacore.settings.loader import read_settings
 from pcacore.settings.schema import Settings
@@ -44,9 +45,12 @@ class Version:
         return read_settings(self.folder / "config.yaml")
 
     @cached_property
-    def results(self) -> dict[str, Any]:
-        content: dict[str, Any] = json.loads((self.folder / "results.json").read_bytes())
-        return content
+    def results(self) -> ResultsFile:
+        """Its results.json."""
+        try:
+            return ResultsFile.model_validate_json((self.folder / "results.json").read_bytes())
+        except (OSError, ValueError, TypeError):
+            raise VerificationError(_("{file} is missing or damaged.", file="results.json")) from None
 
     @property
     def model_settings(self) -> Settings:
@@ -85,9 +89,12 @@ def require_intact(folder: Path, remedy: str) -> None:
 
 def read_models(folder: Path) -> list[Model]:
     """The models of a fitted version, or of the copy that a monitoring version keeps; the leading one first."""
-    scalings = read_settings(folder / "config.yaml").scaling or []
+    settings = read_settings(folder / "config.yaml")
+    scalings = settings.scaling or []
     try:
-        return [read_model((folder / scaling / "model.json").read_bytes()) for scaling in scalings]
+        models = [read_model((folder / scaling / "model.json").read_bytes()) for scaling in scalings]
+        # Format 1 does not store the rotation, which follows from the loadings.
+        return [model if model.rotation else rotated(model, settings) for model in models]
     except (OSError, ValueError, KeyError, TypeError):
         raise VerificationError(
             _("{file} is missing or damaged.", file=listing([f"{s}/model.json" for s in scalings]))

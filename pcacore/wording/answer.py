@@ -4,8 +4,19 @@ import numpy as np
 
 from pcacore.core.diagnostics.causes import Band, Cause, Explanation
 from pcacore.core.diagnostics.themes import Theme
-from pcacore.core.model import OUTLIER
-from pcacore.eigen.results import Fit, Results, Samples
+from pcacore.core.model import OUTLIER, Model
+from pcacore.eigen.findings import (
+    Alarms,
+    Dominated,
+    ExclusionEffect,
+    ExtremeSamples,
+    ModelHoldsOutliers,
+    OtherScalingAlarms,
+    Outliers,
+    RulesDisagree,
+)
+from pcacore.eigen.results import Analysis, Fit, Monitoring, SampleAnalysis, TableFit
+from pcacore.eigen.samples import Samples
 from pcacore.support.findings import Summary
 from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import findings, reading, terms
@@ -14,15 +25,22 @@ from pcacore.wording.numbers import against, number, percent
 FEWEST_FOR_FIRM_LIMITS = 30
 
 
-def summarise(results: Results) -> Summary:
-    sentences = _verdict(results) if results.is_monitoring else _answer(results)
+def summarise(results: Analysis) -> Summary:
+    """The answer, the warnings and what was set aside."""
+    if isinstance(results, Monitoring):
+        sentences = _verdict(results)
+    else:
+        assert isinstance(results, Fit)
+        sentences = _answer(results)
     warnings = [
-        findings.describe(f) for f in results.findings if f.severity == "warning" and not f.code.endswith("alarms")
+        findings.describe(finding)
+        for finding in results.findings
+        if finding.severity == "warning" and not isinstance(finding, Alarms | OtherScalingAlarms)
     ]
     return Summary(list(filter(None, sentences)), warnings, list(reading.set_aside_lines(results.set_aside)))
 
 
-def theme(results: Results, name: str, about: Theme) -> str:
+def theme(results: Fit, name: str, about: Theme) -> str:
     names = results.variables
     rising, falling = (_bands(side, names) for side in (about.rising, about.falling))
     if about.level and len(names) == 2 and (correlation := results.correlation) is not None:
@@ -45,17 +63,17 @@ def theme(results: Results, name: str, about: Theme) -> str:
     return _("{name} follows mainly {names}.", name=name, names=rising or falling)
 
 
-def why(results: Results, fit: Fit, explanation: Explanation) -> str:
+def why(model: Model, explanation: Explanation) -> str:
     """The variables behind a flagged sample, with the values that show it."""
-    names = results.variables
+    names = model.variables
     parts = []
     for cause in explanation.causes[:2]:
         if cause.constant:
-            parts.append(_moved(cause, is_transformed=bool(fit.model.transforms.steps)))
+            parts.append(_moved(cause, is_transformed=bool(model.transforms.steps)))
             continue
         excess = cause.relative if explanation.by == "q" else cause.z
         values = {"name": terms.band_in_words(cause.band, names)}
-        if fit.model.transforms.is_spectrum or fit.model.transforms.steps or np.isnan(cause.value):
+        if model.transforms.is_spectrum or model.transforms.steps or np.isnan(cause.value):
             parts.append(_("{name} is high", **values) if excess > 0 else _("{name} is low", **values))
             continue
         values["value"], values["expected"] = against(cause.value, cause.expected)
@@ -79,39 +97,39 @@ def _moved(cause: Cause, is_transformed: bool) -> str:
     )
 
 
-def _answer(results: Results) -> list[str]:
-    fit, said = results.lead, {finding.code: findings.describe(finding) for finding in results.findings}
-    model = fit.model
+def _answer(results: Fit) -> list[str]:
+    model, solution = results.model, results.solution
     size = n_(
         "One component carries {share} of the variance in {samples:,} samples and {variables:,} {scaling} variables.",
         "{n} components carry {share} of the variance in {samples:,} samples and {variables:,} {scaling} variables.",
         model.k,
-        share=percent(model.percent[: model.k].sum()),
+        share=percent(model.retained_percent),
         samples=results.n,
         variables=len(results.variables),
         scaling=terms.scaling(model.scaling),
     )
-    prefix, themes = ("RC", fit.rotated_themes) if fit.rotated_themes else ("PC", fit.themes)
+    prefix, themes = ("RC", solution.rotated_themes) if solution.rotated_themes else ("PC", solution.themes)
     named = zip(terms.components(3, prefix), themes, strict=False)
     # Components that are no larger than chance have no meaning to give.
-    meaning = "" if fit.rules["auto"] == 0 else paragraph(theme(results, name, about) for name, about in named)
-    if meaning and fit.rotated_themes:
+    meaning = paragraph(theme(results, name, about) for name, about in named) if solution.has_structure else ""
+    if meaning and solution.rotated_themes:
         meaning = _("After varimax rotation, {meaning}", meaning=meaning)
-    use = _ranking(results) or (_groups(fit.samples, model.k) if fit.samples else "")
-    trust = paragraph([said.get("rules_disagree", ""), said.get("exclusion_effect", ""), _checks(results)])
-    return [size, meaning, use, _samples(results, fit.samples) if fit.samples else "", trust]
+    doubts = [*results.found(RulesDisagree), *results.found(ExclusionEffect)]
+    trust = paragraph([*map(findings.describe, doubts), _checks(results)])
+    if not isinstance(results, TableFit):
+        return [size, meaning, trust]
+    use = _ranking(results) or _groups(results.samples, model.k)
+    return [size, meaning, use, _samples(results, results.samples), trust]
 
 
-def _samples(results: Results, samples: Samples) -> str:
-    count = int(np.count_nonzero(samples.status))
-    if (samples.status == OUTLIER).any():
-        (outliers,) = (finding for finding in results.findings if finding.code == "outliers")
-        told = outliers.severity == "warning" or any(finding.code == "dominated" for finding in results.findings)
-        apart = n_(
-            "One sample lies apart from the rest.", "{n} samples lie apart from the rest.", outliers.values["count"]
-        )
+def _samples(results: TableFit, samples: Samples) -> str:
+    count = samples.flagged_count
+    if samples.status_counts[OUTLIER]:
+        (outliers,) = results.found(Outliers)
+        told = outliers.severity == "warning" or results.found(Dominated)
+        apart = n_("One sample lies apart from the rest.", "{n} samples lie apart from the rest.", outliers.count)
         return paragraph(["" if told else apart, _stands_out(results, samples)])
-    if results.lead.model.k == 1 and results.n < 20 and len(worst := np.sort(samples.worst_rebuilt)):
+    if results.model.k == 1 and results.n < 20 and len(worst := np.sort(samples.worst_rebuilt)):
         return n_(
             "PC1 rebuilds sample {names} least well.",
             "PC1 rebuilds samples {names} least well.",
@@ -120,20 +138,20 @@ def _samples(results: Results, samples: Samples) -> str:
         )
     if not count:
         return "" if samples.limits.t2 is None else _("None of the {n:,} samples is beyond the limits.", n=results.n)
-    (extreme,) = (finding.values for finding in results.findings if finding.code == "extreme_samples")
+    (extreme,) = results.found(ExtremeSamples)
     beyond = n_(
         "One sample ({share}) is beyond the {limit} limit, where chance puts about {expected}.",
         "{n} samples ({share}) are beyond the {limit} limit, where chance puts about {expected}.",
         count,
         limit=terms.limits(samples.limits),
         share=percent(100 * count / results.n, 0),
-        expected=percent(100 * extreme["expected"], 0 if extreme["expected"] > 0.01 else 1),
+        expected=percent(100 * extreme.expected, 0 if extreme.expected > 0.01 else 1),
     )
     return paragraph([beyond, _stands_out(results, samples)])
 
 
-def _stands_out(results: Results, samples: Samples) -> str:
-    name, cause = results.names(samples.flagged[:1])[0], why(results, results.lead, samples.explanations[0])
+def _stands_out(results: SampleAnalysis, samples: Samples) -> str:
+    name, cause = results.names(samples.flagged[:1])[0], why(results.model, samples.explanations[0])
     return _("Sample {name} stands out most: {cause}.", name=name, cause=cause) if cause else ""
 
 
@@ -150,12 +168,13 @@ def _groups(samples: Samples, k: int) -> str:
         group=name,
         share=share,
         best=best + 1,
-        chance=percent(100 * (len(grouping.levels) - 1) / (grouping.counts.sum() - 1), 0),
+        chance=percent(100 * grouping.chance, 0),
     )
 
 
-def _ranking(results: Results) -> str:
-    if (ranking := results.outcome.ranking) is None or ranking.doubts:
+def _ranking(results: TableFit) -> str:
+    ranking = results.ranking
+    if ranking is None or not ranking.is_stable:
         return ""
     first = np.flatnonzero(ranking.rank == 1)
     return _(
@@ -167,16 +186,13 @@ def _ranking(results: Results) -> str:
     )
 
 
-def _verdict(results: Results) -> list[str]:
-    (alarms,) = (finding for finding in results.findings if finding.code == "alarms")
-    samples, model = results.lead.samples, results.lead.model
-    assert samples is not None
+def _verdict(results: Monitoring) -> list[str]:
+    (alarms,) = results.found(Alarms)
+    samples, model = results.samples, results.model
     causes = []
-    if alarms.values["count"] > 1 and alarms.severity == "warning" and results.outcome.alarm_causes:
-        causes.append(
-            _("The alarms point mainly to {names}.", names=_bands(results.outcome.alarm_causes, results.variables))
-        )
-    if alarms.values["count"]:
+    if alarms.count > 1 and alarms.severity == "warning" and results.alarm_causes:
+        causes.append(_("The alarms point mainly to {names}.", names=_bands(results.alarm_causes, results.variables)))
+    if alarms.count:
         causes.append(_stands_out(results, samples))
     basis = n_(
         "The model has {n} component, fitted to {samples:,} samples; its limits are at α = {alpha}.",
@@ -186,8 +202,8 @@ def _verdict(results: Results) -> list[str]:
         alpha=model.alpha,
     )
     rough = _("Limits from so few samples are rough.")
-    others = [findings.describe(finding) for finding in results.findings if finding.code == "other_scaling_alarms"]
-    held = [findings.describe(f) for f in results.findings if (f.code, f.severity) == ("model_holds_outliers", "info")]
+    others = [findings.describe(finding) for finding in results.found(OtherScalingAlarms)]
+    held = [findings.describe(finding) for finding in results.found(ModelHoldsOutliers) if finding.severity == "info"]
     return [
         findings.describe(alarms),
         paragraph(causes),
@@ -196,8 +212,8 @@ def _verdict(results: Results) -> list[str]:
     ]
 
 
-def _checks(results: Results) -> str:
-    count = len(results.outcome.checks)
+def _checks(results: Analysis) -> str:
+    count = len(results.checks)
     return _("Both numerical checks pass.") if count == 2 else _("All {count} numerical checks pass.", count=count)
 
 

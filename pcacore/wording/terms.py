@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pcacore.core.diagnostics.causes import Band
+from pcacore.core.diagnostics.causes import Band, Cause
 from pcacore.core.model import Limits
-from pcacore.core.transforms.chain import Step
+from pcacore.core.transforms.base import Transform
 from pcacore.support.i18n import _
 
 
@@ -57,7 +57,7 @@ def solver(name: str) -> str:
     }[name]
 
 
-def transform(step: Step) -> str:
+def transform(step: Transform) -> str:
     if step.name == "savgol":
         return _("a Savitzky-Golay filter (window {window}, order {order}, derivative {derivative})", **step.options)
     return {
@@ -95,3 +95,8 @@ def band_in_words(where: Band, names: Sequence[str]) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def cause(found: Cause, names: Sequence[str]) -> str:
+    """The variable or the band that a cause lies in."""
+    return found.constant or band(found.band, names)

@@ -90,7 +90,7 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
         band = Band(heaviest, heaviest, heaviest)
     while len(causes) < min(MOST_CAUSES, max(1, row.shape[1] - fit.k - 1)):
         value, row[0, band.peak] = row[0, band.peak], np.nan
-        causes.append(cause(band, value, (fit.scaled(row.copy()) * fit.scale + fit.mean)[0, band.peak]))
+        causes.append(cause(band, value, fit.unscaled(fit.scaled(row.copy()))[0, band.peak]))
         residuals = fit.project(row.copy()).residuals
         left = np.abs(ratio(residuals[0], fit.residual_sd)) * ~np.isnan(row[0])
         if left.max() < CLEARLY_OFF:

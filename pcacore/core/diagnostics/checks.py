@@ -27,8 +27,20 @@ class Check:
 
 @dataclass(frozen=True)
 class ScoreMoments:
+    """What the exported scores themselves give."""
+
     mean: Floats
     covariance: Floats
+
+    @property
+    def variances(self) -> Floats:
+        """Of each score."""
+        return np.diag(self.covariance)
+
+    @property
+    def correlation(self) -> Floats:
+        """Among the scores."""
+        return correlation_of(self.covariance)
 
 
 def checked_variables(table: CentredTable, seed: int) -> Ints:

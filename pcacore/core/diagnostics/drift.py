@@ -2,14 +2,14 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betainc, ndtri
 
-from pcacore.core.arrays import Bools, Floats, largest
+from pcacore.core.arrays import Bools, Floats, Ints, largest
 from pcacore.core.model import Model
 from pcacore.core.moments import Moments
-from pcacore.support.findings import MOST_NAMED, Finding, warning
 
 CHANCE = 0.01  # of a false finding, over all components and starting points together
 SHORTEST_RUN = 6
@@ -17,9 +17,20 @@ FEWEST_EACH_SIDE = 8
 FAR_OFF = 6  # standard deviations
 
 
-def find_drift(model: Model, scores: Floats) -> tuple[str, int, int, int, float] | None:
-    """The clearest run that stays on one side of a component or climbs along it: kind, component, start, stop, size."""
-    z = scores[:, : model.k] / np.sqrt(model.eigenvalues[: model.k])
+@dataclass(frozen=True)
+class DriftingRun:
+    """Successive samples that stay on one side of a component or, in a trend, climb along it."""
+
+    is_trend: bool
+    component: int
+    start: int
+    stop: int
+    size: float  # in standard deviations
+
+
+def find_drift(model: Model, scores: Floats) -> DriftingRun | None:
+    """The clearest run that chance would not give."""
+    z = model.standardised(scores[:, : model.k])
     chance = CHANCE / (2 * z.size)
     found = []
     for component, values in enumerate(z.T):
@@ -31,18 +42,17 @@ def find_drift(model: Model, scores: Floats) -> tuple[str, int, int, int, float]
         evidence = np.abs(means) / np.sqrt(variance) * (stops - starts >= SHORTEST_RUN)
         best = int(evidence.argmax())
         if evidence[best] > -ndtri(chance / 2):
-            found.append((evidence[best], "shift", component, starts[best], stops[best], means[best]))
+            shift = DriftingRun(False, component, int(starts[best]), int(stops[best]), float(means[best]))
+            found.append((evidence[best], shift))
         if len(values) >= SHORTEST_RUN:
             starts, stops = _runs(np.sign(np.diff(values)))
             best = int((stops - starts).argmax())
             start, stop = starts[best], stops[best] + 1
             independent = 1 + (stop - start - 1) / time
             if math.lgamma(independent + 1) > -math.log(chance) and values[start] != values[stop - 1]:
-                found.append((np.inf, "trend", component, start, stop, values[stop - 1] - values[start]))
-    if not found:
-        return None
-    _, kind, component, start, stop, size = max(found, key=lambda run: run[0])
-    return kind, component, int(start), int(stop), float(size)
+                rise = float(values[stop - 1] - values[start])
+                found.append((np.inf, DriftingRun(True, component, int(start), int(stop), rise)))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
 def most_by_chance(model: Model, n: int, rate: float) -> int:
@@ -60,16 +70,10 @@ def most_by_chance(model: Model, n: int, rate: float) -> int:
     return bisect_left(range(1, n + 1), True, key=is_rare)
 
 
-def unit_suspects(model: Model, new: Moments) -> list[Finding]:
-    """Variables far off on the same side in every new sample."""
-    sd = model.sd
-    distance = np.where(new.count > 0, np.maximum(new.low - model.mean, model.mean - new.high) / sd, 0)
-    if not (count := int((distance > FAR_OFF).sum())):
-        return []
-    worst = largest(np.maximum(distance, 0), min(count, MOST_NAMED))
-    names = [model.variables[index] for index in worst]
-    example = {"now": float(new.mean[worst[0]]), "usual": float(model.mean[worst[0]])}
-    return [warning("unit_suspect", names=names, count=count, **example)]
+def far_off(model: Model, new: Moments) -> Ints:
+    """Variables that are far off on the same side in every new sample, the furthest first."""
+    distance = np.where(new.count > 0, np.maximum(new.low - model.mean, model.mean - new.high) / model.sd, 0)
+    return largest(np.maximum(distance, 0), len(distance))[: int((distance > FAR_OFF).sum())]
 
 
 def _runs(sides: Floats) -> tuple[np.ndarray, np.ndarray]:

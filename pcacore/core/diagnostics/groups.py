@@ -21,6 +21,11 @@ class Grouping:
     ellipses: Floats  # each level's 2 x 2 map from the unit circle to its 95% ellipse; NaN for a small group
     eta_squared: Floats
 
+    @property
+    def chance(self) -> float:
+        """The η² that unrelated groups would give."""
+        return float((len(self.levels) - 1) / (self.counts.sum() - 1))
+
 
 def level_codes(cells: pl.Series, levels: list[str]) -> Ints:
     """Each cell's position among the levels; one past the end where it is blank or not among them."""

@@ -7,7 +7,6 @@ import numpy as np
 from pcacore.core.arrays import Floats
 from pcacore.core.diagnostics.causes import Band, peaks
 from pcacore.core.model import Model
-from pcacore.support.findings import Finding, info, warning
 
 MOST_DRIVERS = 4
 CLEAR_CONTRAST = 0.7  # of the largest loading
@@ -23,7 +22,7 @@ class Theme:
     falling: list[Band]
 
 
-def theme(loadings: Floats, is_spectrum: bool) -> Theme:
+def theme_of(loadings: Floats, is_spectrum: bool) -> Theme:
     side = loadings * np.sign(np.sign(loadings).sum() or 1)
     low, high = np.quantile(side, [0.1, 0.9], method="nearest")
     if low > 0 and low >= high / 2:
@@ -36,19 +35,19 @@ def theme(loadings: Floats, is_spectrum: bool) -> Theme:
     return Theme(0, [d for d in drivers if loadings[d.peak] > 0], [d for d in drivers if loadings[d.peak] < 0])
 
 
-def close_eigenvalues(model: Model) -> list[Finding]:
-    """Neighbours that differ by less than their sampling error (North's rule) and by less than a tenth."""
+def close_eigenvalues(model: Model) -> tuple[int, float] | None:
+    """The first component within sampling error (North's rule) and a tenth of the next, and their relative gap."""
     values = model.eigenvalues[: model.k + 1]
     gaps = 1 - values[1:] / values[:-1]
     close = np.flatnonzero(gaps < min(0.1, np.sqrt(2 / model.n)))
-    return [info("close_eigenvalues", first=int(i) + 1, gap=float(gaps[i]), count=len(close)) for i in close[:1]]
+    return (int(close[0]), float(gaps[close[0]])) if len(close) else None
 
 
-def dominant_variable(model: Model, leads: bool) -> list[Finding]:
+def dominant_variable(model: Model) -> tuple[int, float] | None:
+    """A variable that is nearly all of PC1 by its unit alone, and its share of the variance."""
     share = model.variances / model.total_variance
     top = int(np.argmax(share))
     weight = float(model.eigenvectors[top, 0] ** 2)
     if model.scaling == "autoscale" or weight < DOMINANT_SHARE or share[top] < max(0.5, 1.6 / len(share)):
-        return []
-    values = {"name": model.variables[top], "share": float(share[top]), "weight": weight, "scaling": model.scaling}
-    return [(warning if leads else info)("dominant_variable", **values)]
+        return None
+    return top, float(share[top])

@@ -41,7 +41,7 @@ def _refitted(table: CentredTable, model: Model) -> Iterator[Subspace]:
         rest = np.delete(table.dense, fold, axis=0)
         moments = Moments.of_block(rest.copy())
         scale = _scale(moments.sd, table, model)
-        yield _subspace(table, moments.mean, scale, moments.sd, *leading((rest - moments.mean) / scale, model.k))
+        yield _subspace(table, model, moments.mean, scale, moments.sd, *leading((rest - moments.mean) / scale, model.k))
 
 
 def _from_cross_products(table: CentredTable, model: Model) -> Iterator[Subspace]:
@@ -51,7 +51,7 @@ def _from_cross_products(table: CentredTable, model: Model) -> Iterator[Subspace
         sd = np.sqrt(np.maximum(np.diag(covariance), 0))
         scale = _scale(sd, table, model)
         eigenvalues, vectors = _leading_of(covariance / np.outer(scale, scale), model)
-        yield _subspace(table, sums / n, scale, sd, eigenvalues, vectors)
+        yield _subspace(table, model, sums / n, scale, sd, eigenvalues, vectors)
 
 
 def _leading_of(covariance: Floats, model: Model) -> tuple[Floats, Floats]:
@@ -81,7 +81,7 @@ def _from_scores(table: CentredTable, model: Model, scores: Matrix) -> Iterator[
         loadings = to_standard.T @ (products[:-1] - np.outer(score_sums, sums) / n) / scale
         eigenvalues, mix = descending(loadings @ loadings.T)
         vectors = ratio(loadings.T @ mix, np.sqrt(np.maximum(eigenvalues, 0)))
-        yield _subspace(table, sums / n, scale, sd, eigenvalues, vectors)
+        yield _subspace(table, model, sums / n, scale, sd, eigenvalues, vectors)
 
 
 def _without_each_fold(table: CentredTable, by_fold: list[Floats]) -> Iterator[tuple[int, list[Floats]]]:
@@ -97,7 +97,7 @@ def _scale(sd: Floats, table: CentredTable, model: Model) -> Floats:
 
 
 def _subspace(
-    table: CentredTable, shift: Floats, scale: Floats, sd: Floats, values: Floats, vectors: Floats
+    table: CentredTable, model: Model, shift: Floats, scale: Floats, sd: Floats, values: Floats, vectors: Floats
 ) -> Subspace:
     k = int((values > 1e-13 * values.max(initial=0)).sum())
-    return Subspace(table.mean + shift, scale, (sd / scale) ** 2, values[:k], vectors[:, :k], k)
+    return Subspace(model.scaling, table.mean + shift, scale, (sd / scale) ** 2, values[:k], vectors[:, :k], k)

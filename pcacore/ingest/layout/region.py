@@ -7,11 +7,12 @@ import numpy as np
 
 from pcacore.ingest import vocabulary
 from pcacore.ingest.dataset import RowCounts
+from pcacore.ingest.findings import NoHeader, ShortHeader
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout.header import Top
 from pcacore.ingest.layout.notes import NameStyle
 from pcacore.support.errors import UserError
-from pcacore.support.findings import Finding, SetAside, doubt
+from pcacore.support.findings import Finding, SetAside
 from pcacore.support.i18n import _
 
 MOST_DESCRIBED = 1000
@@ -75,7 +76,7 @@ def find_layout(cells: Grid, header_row: int | None, keep_empty: bool = False) -
         None if units is None else grid.row(units),
         grid.crop(around),
         RowCounts(header=start - len(around), blank=len(cells.rows) - len(grid.rows), set_aside=len(around)),
-        [doubt("no_header", row=int(grid.rows[start]) + 1)] if unsure else [],
+        [NoHeader(row=int(grid.rows[start]) + 1)] if unsure else [],
     )
     return _with_short_header_mended(layout, top)
 
@@ -141,4 +142,4 @@ def _with_short_header_mended(layout: Layout, top: Top) -> Layout:
         return layout
     # With text at both ends, it may as well be the last column that lacks its heading.
     unsure = not (top.measured[0] or top.measured[last])
-    return replace(layout, names=["", *layout.names[:-1]], doubts=[doubt("short_header", name=first)] * unsure)
+    return replace(layout, names=["", *layout.names[:-1]], doubts=[ShortHeader(name=first)] * unsure)

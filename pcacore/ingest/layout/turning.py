@@ -7,6 +7,7 @@ import numpy as np
 from pcacore.core.arrays import Bools, Ints, ratio
 from pcacore.ingest import vocabulary as words
 from pcacore.ingest.dataset import RowCounts, column_letters, present
+from pcacore.ingest.findings import UnlikeSamples
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout.header import are_units
 from pcacore.ingest.layout.orientation import MOST_ANNOTATION_ROWS, describes_features
@@ -14,7 +15,7 @@ from pcacore.ingest.layout.region import Layout, described, find_layout
 from pcacore.ingest.sequences import is_monotonic, is_whole
 from pcacore.ingest.vocabulary import says
 from pcacore.settings.schema import Settings
-from pcacore.support.findings import Finding, SetAside, doubt
+from pcacore.support.findings import Finding, SetAside
 
 EDGE = 100  # columns at either end, among which those that describe the variables stand
 
@@ -83,7 +84,7 @@ def _unlike_the_rest(upright: Layout, measured: Grid, describing: Bools, names: 
     unlike = likeness < 0.4
     at_ends = np.logical_and.accumulate(unlike) | np.logical_and.accumulate(unlike[::-1])[::-1]
     called = [upright.names[index] for index in columns[at_ends]]
-    return [doubt("unlike_samples", names=called)] if called and np.median(likeness) > 0.8 else []
+    return [UnlikeSamples(names=called)] if called and np.median(likeness) > 0.8 else []
 
 
 def _first_heading_row(upright: Layout) -> int:

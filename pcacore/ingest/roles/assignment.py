@@ -11,6 +11,7 @@ import polars as pl
 from pcacore.core.arrays import Floats, Ints
 from pcacore.ingest import vocabulary
 from pcacore.ingest.dataset import address, column_letters, locate, present
+from pcacore.ingest.findings import NoHeading, SeveralTotals, UnprovenScore, UnprovenTotal, YearColumn
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout.table import SheetTable
 from pcacore.ingest.questions import Question, Remedy, reading
@@ -21,7 +22,7 @@ from pcacore.ingest.roles.summaries import at_edges, summary_names
 from pcacore.ingest.spectra import spectral_axis
 from pcacore.settings.schema import Columns, Span
 from pcacore.support.errors import UserError, suggestion
-from pcacore.support.findings import SetAside, doubt
+from pcacore.support.findings import SetAside
 from pcacore.support.i18n import _, listing
 
 # In a wider table, only the columns near either edge are examined one by one.
@@ -67,7 +68,7 @@ class Assignment:
             self._refuse_companions()
             unnamed = [self.names[index] for index in roles.variables if not self.headings[index]]
             if unnamed and self.table.layout.has_names:
-                roles.findings.append(doubt("no_heading", names=unnamed))
+                roles.findings.append(NoHeading(names=unnamed))
         others = {*roles.variables, *roles.supplementary, *roles.groups, *self.aside["ignored"]}
         roles.naming = [
             index for index in dict.fromkeys([roles.id, self.first]) if index is not None and index not in others
@@ -199,7 +200,7 @@ class Assignment:
         for index in [index for index, code in verdicts.items() if code == "year" and columns[index].distinct]:
             # Amid the measurements, a year may well be meant as one: a trend.
             if not listed and measured and measured[0] < index < measured[-1]:
-                self.roles.findings.append(doubt("year", name=self.names[index]))
+                self.roles.findings.append(YearColumn(name=self.names[index]))
                 del verdicts[index]
         for index in verdicts if not listed else ():
             self.roles.findings += doubts_about(columns[index])
@@ -268,12 +269,12 @@ class Assignment:
         for formula in sorted(found, key=lambda formula: formula.column):
             self._set_aside_if(formula)
         if len(totals := [self.names[formula.column] for formula in found if formula.how == "sum"]) > 1:
-            self.roles.findings.append(doubt("several_totals", names=totals))
+            self.roles.findings.append(SeveralTotals(names=totals))
         for index in self._free_and_called(vocabulary.DERIVED["sum"], vocabulary.DERIVED["mean"]):
             others = np.setdiff1d(np.flatnonzero(self.free), index)
             proven = self._set_aside_if(derived.sum_of_some(numbers, index, others, self.names[index]))
             if not proven and vocabulary.says(self.names[index], vocabulary.BARE_TOTAL):
-                self.roles.findings.append(doubt("unproven_total", name=self.names[index]))
+                self.roles.findings.append(UnprovenTotal(name=self.names[index]))
 
     def _set_aside_scores(self, numbers: Floats) -> None:
         """A PC1 that the other columns give, and whatever follows the saved scores and is computed from them."""
@@ -287,7 +288,7 @@ class Assignment:
                 self._set_aside_if(derived.combination(numbers, index, np.array(saved), "composite"))
         for index in called if len(called) <= len(others) else ():
             if self.free[index] and self._column(index).centred:
-                self.roles.findings.append(doubt("unproven_score", name=self.names[index]))
+                self.roles.findings.append(UnprovenScore(name=self.names[index]))
 
     def _free_and_called(self, *patterns: re.Pattern[str]) -> list[int]:
         return [int(i) for i in np.flatnonzero(self.free) if any(map(self._column(int(i)).named, patterns))]

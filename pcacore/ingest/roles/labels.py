@@ -7,8 +7,9 @@ import polars as pl
 
 from pcacore.core.arrays import Floats
 from pcacore.ingest.dataset import Dataset
+from pcacore.ingest.findings import DesignCode, SimilarLabels
 from pcacore.ingest.sequences import is_whole
-from pcacore.support.findings import MOST_NAMED, Finding, doubt, warning
+from pcacore.support.findings import MOST_NAMED, Finding
 
 MOST_COLUMNS = 300  # a wider table has a design's codes only among its first columns
 FIRST_ROWS = 100
@@ -23,7 +24,7 @@ def design_codes(dataset: Dataset) -> list[Finding]:
         and (_is_sorted(values) or _cycles(values))
         and _is_design(dataset.values.with_columns(np.array([column])).read()[:, 0], dataset.values.p)
     ][:MOST_NAMED]
-    return [doubt("design_code", names=names, groups=[*dataset.groups, *names])] if names else []
+    return [DesignCode(names=names, groups=[*dataset.groups, *names])] if names else []
 
 
 def _is_design(values: Floats, width: int) -> bool:
@@ -48,11 +49,11 @@ def _cycles(values: Floats) -> bool:
 
 
 def similar_labels(dataset: Dataset) -> list[Finding]:
-    findings = []
+    findings: list[Finding] = []
     for name, cells in dataset.groups.items():
         levels = cells.unique(maintain_order=True)
         plain = levels.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\u200b\ufeff]", "")
         spellings = pl.DataFrame({"plain": plain, "level": levels}).group_by("plain", maintain_order=True).all()
         if alike := [words for words in spellings["level"].to_list() if len(words) > 1]:
-            findings.append(warning("similar_labels", group=name, spellings=alike[:MOST_NAMED], count=len(alike)))
+            findings.append(SimilarLabels(group=name, spellings=alike[:MOST_NAMED]))
     return findings

@@ -10,10 +10,11 @@ import polars as pl
 
 from pcacore.core.arrays import Floats
 from pcacore.ingest import vocabulary as words
+from pcacore.ingest.findings import CountingColumn, Quantities
 from pcacore.ingest.grid import Grid, Kind
 from pcacore.ingest.roles.derived import Derivation
 from pcacore.ingest.sequences import are_years, is_monotonic, is_whole
-from pcacore.support.findings import Finding, SetAside, doubt
+from pcacore.support.findings import Finding, SetAside
 
 MOST_GROUPS = 50
 
@@ -189,9 +190,9 @@ def holds_quantities(column: SourceColumn) -> bool:
 def doubts_about(column: SourceColumn) -> list[Finding]:
     if column.is_text and column.verdict != "date" and holds_quantities(column):
         example = column.body.column(column.index).filter(column.body.kinds[:, column.index] >= Kind.ABOVE_LIMIT)[0]
-        return [doubt("quantities", name=column.heading, example=example)]
+        return [Quantities(name=column.heading, example=example)]
     # Ages or temperatures may count by ones as well.
     unusual = column.verdict == "serial" and (column.values.min() > 1 or not column.is_first)
     if unusual and column.heading and not column.named(words.SERIAL):
-        return [doubt("counting", name=column.heading)]
+        return [CountingColumn(name=column.heading)]
     return []

@@ -97,12 +97,12 @@ class FigureMaker:
 
     folder: Path | None = None
 
-    def figure(self, name: str, caption: str, draw: Callable[[Canvas], None]) -> blocks.Figure:
+    def draw(self, name: str, caption: str, plot: Callable[[Canvas], None]) -> blocks.Figure:
         with _lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             # Text stays text in the SVG, so the viewer's fonts supply the glyphs.
             warnings.filterwarnings("ignore", "Glyph .* missing")
             canvas = Canvas(Drawing(dpi=72))
-            draw(canvas)
+            plot(canvas)
             text = io.StringIO()
             FigureCanvasSVG(canvas.drawing).print_svg(
                 text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from pcacore.core.arrays import Floats, largest
-from pcacore.eigen.results import Fit
+from pcacore.core.model import Model
+from pcacore.eigen.results import Scree
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, GREY, PALETTE, Canvas
 from pcacore.report.figures.names import shortened
@@ -17,13 +18,14 @@ LINE_STYLES = ("-", "--", "-.", ":")
 MOST_CURVE_POINTS = 1200
 
 
-def scree(canvas: Canvas, fit: Fit, noise: Floats | None, autoscaled: Floats | None) -> None:
+def scree(canvas: Canvas, model: Model, chance: Scree | None) -> None:
     """The noise threshold holds for autoscaled eigenvalues, so under another scaling they get a panel of their own."""
-    model = fit.model
     panels = [(model.eigenvalues[: max(15, model.k + 5)], _("Eigenvalue"))]
-    if autoscaled is not None and model.scaling != "autoscale":
-        panels.append((autoscaled, _("Autoscaled eigenvalue")))
-    legend = [_("retained"), _("not retained"), *[_("noise threshold")] * (noise is not None)]
+    if chance and model.scaling != "autoscale":
+        panels.append((chance.eigenvalues, _("Autoscaled eigenvalue")))
+    legend = [_("retained"), _("not retained")]
+    if chance:
+        legend.append(_("noise threshold"))
     every = canvas.axes(len(panels), 2.6 if len(panels) == 1 else 1.6, legend=legend)
     for axes, (values, title) in zip(every, panels, strict=True):
         x = np.arange(1, len(values) + 1)
@@ -35,7 +37,8 @@ def scree(canvas: Canvas, fit: Fit, noise: Floats | None, autoscaled: Floats | N
         )
         axes.set_ylabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(15, integer=True, min_n_ticks=1))
-    if noise is not None:
+    if chance:
+        noise = chance.thresholds
         handles += axes.plot(np.arange(1, len(noise) + 1), noise, "--", color=ALARM, linewidth=1)
     for axes in every:
         axes.set_ylim(bottom=0)

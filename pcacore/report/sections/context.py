@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from pcacore.core.arrays import Floats, Ints, largest
-from pcacore.eigen.results import Fit, Results
+from pcacore.core.model import Model
+from pcacore.eigen.results import Analysis, SampleAnalysis
 from pcacore.export.tables import written_tables
 from pcacore.report.blocks import Column, Text
 from pcacore.report.figures.canvas import FigureMaker
+from pcacore.support.findings import Finding
 from pcacore.support.i18n import _, paragraph
 from pcacore.wording import findings, numbers, terms
 
@@ -21,33 +24,37 @@ CUT_VARIABLES = 8
 MOST_COMPONENTS = 12
 
 
+A = TypeVar("A", bound=Analysis, covariant=True)
+
+
 @dataclass(frozen=True)
-class Context:
-    results: Results
+class Context(Generic[A]):
+    """An analysis, and the means to draw it."""
+
+    results: A
     figures: FigureMaker
 
     @cached_property
     def _written(self) -> set[str]:
         return {table.path for table in written_tables(self.results)}
 
-    def csv(self, name: str, fit: Fit | None = None) -> str | None:
-        path = f"{fit.model.scaling}/{name}" if fit else name
+    def csv(self, name: str, model: Model | None = None) -> str | None:
+        path = f"{model.scaling}/{name}" if model else name
         return f"{path}.csv" if path in self._written else None
 
-    def notes(self, *codes: str) -> Iterator[Text]:
-        return (Text(findings.describe(finding)) for finding in self.results.findings if finding.code in codes)
+    def notes(self, *kinds: type[Finding]) -> Iterator[Text]:
+        return (Text(findings.describe(finding)) for finding in self.results.findings if isinstance(finding, kinds))
 
-    def sample_rows(self, notable: Ints | None = None) -> Ints:
+    def sample_rows(self: "Context[SampleAnalysis]", notable: Ints | None = None) -> Ints:
         """All samples or, of many, the notable ones and the first."""
-        n, lead = self.results.prepared.values.n, self.results.lead.samples
-        if n <= UNCUT_ROWS or lead is None:
+        n, lead = self.results.n, self.results.samples
+        if n <= UNCUT_ROWS:
             return np.arange(n)
         first = dict.fromkeys([*(lead.flagged if notable is None else notable).tolist(), *range(CUT_ROWS)])
         return np.sort(list(first)[:CUT_ROWS])
 
-    def variable_rows(self, fit: Fit, uncut: int = UNCUT_ROWS, cut: int = CUT_ROWS, components: int = 0) -> Ints:
+    def variable_rows(self, model: Model, uncut: int = UNCUT_ROWS, cut: int = CUT_ROWS, components: int = 0) -> Ints:
         """All variables or, of many, those that weigh most in the retained components."""
-        model = fit.model
         if len(model.variables) <= uncut:
             return np.arange(len(model.variables))
         weights = (model.loadings[:, : components or model.k] ** 2).sum(axis=1)
@@ -57,10 +64,10 @@ class Context:
             return np.array([part[largest(weights[part], 1)[0]] for part in stretches])
         return np.sort(largest(weights, cut))
 
-    def variable_columns(self, fit: Fit) -> Ints:
-        return self.variable_rows(fit, UNCUT_VARIABLES, CUT_VARIABLES)
+    def variable_columns(self, model: Model) -> Ints:
+        return self.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES)
 
-    def sample_column(self, rows: Ints, *footer: str) -> Column:
+    def sample_column(self: "Context[SampleAnalysis]", rows: Ints, *footer: str) -> Column:
         return Column(_("Sample"), [*self.results.names(rows), *footer], numeric=False)
 
     def variable_column(self, rows: Ints) -> Column:
@@ -78,16 +85,16 @@ class Context:
             values = {"shown": len(variables), "total": p}
             parts.append(
                 _("Showing {shown} of {total:,} variables: the strongest of each stretch of the spectrum.", **values)
-                if self.results.lead.model.transforms.is_spectrum
+                if self.results.model.transforms.is_spectrum
                 else _("Showing {shown} of {total:,} variables, those that weigh most.", **values)
             )
         return paragraph(parts)
 
 
-def shown_components(fit: Fit) -> int:
+def shown_components(model: Model) -> int:
     """The retained ones and at least two; all, when they are few."""
-    existing = fit.model.eigenvectors.shape[1]
-    return existing if existing <= 4 else min(max(2, fit.model.k), MOST_COMPONENTS)
+    existing = model.eigenvectors.shape[1]
+    return existing if existing <= 4 else min(max(2, model.k), MOST_COMPONENTS)
 
 
 def number_columns(headings: Sequence[str], values: Floats, decimals: int = 4) -> list[Column]:

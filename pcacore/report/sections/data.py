@@ -6,7 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from pcacore.eigen.results import Results
+from pcacore.eigen.findings import BartlettNotSignificant, CorrelatedPairs, DependentVariables, FewSamples, LowKmo
+from pcacore.eigen.results import Analysis, Fit, MatrixFit, Monitoring, SampleAnalysis, TableFit
+from pcacore.preprocess.findings import FilledCells
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.sections.context import (
@@ -24,24 +26,36 @@ from pcacore.wording import numbers, reading, terms
 MOST_SPECTRA = 30
 
 
-def blocks(context: Context) -> Iterator[Block]:
-    results = context.results
-    yield Text(_("Check here that the table was read as you meant: everything else rests on it."), "guide")
-    yield from _reading(results)
-    yield _account(results)
-    yield from _set_aside(results)
-    yield from context.notes("filled_cells", "few_samples")
-    if results.lead.samples:
-        yield from _description(context)
-    if results.is_monitoring:
-        return
+def of_table(context: Context[TableFit]) -> Iterator[Block]:
+    """The section for a fit of samples."""
+    yield from of_samples(context)
     yield from _matrices(context)
-    if results.lead.samples:
-        yield _preprocessed(context)
+    yield _preprocessed(context)
     yield from _adequacy(context)
 
 
-def _reading(results: Results) -> Iterator[Block]:
+def of_matrix(context: Context[MatrixFit]) -> Iterator[Block]:
+    """The section for a fit of a matrix."""
+    yield from _input(context)
+    yield from _matrices(context)
+    yield from _adequacy(context)
+
+
+def of_samples(context: Context[SampleAnalysis]) -> Iterator[Block]:
+    """What is said of any samples, fitted or new."""
+    yield from _input(context)
+    yield from _description(context)
+
+
+def _input(context: Context[Analysis]) -> Iterator[Block]:
+    yield Text(_("Check here that the table was read as you meant: everything else rests on it."), "guide")
+    yield from _reading(context.results)
+    yield _account(context.results)
+    yield from _set_aside(context.results)
+    yield from context.notes(FilledCells, FewSamples)
+
+
+def _reading(results: Analysis) -> Iterator[Block]:
     dataset = results.dataset
     values = {"files": listing([part.file for part in dataset.parts]), "variables": len(dataset.variables)}
     if dataset.matrix_kind:
@@ -53,7 +67,7 @@ def _reading(results: Results) -> Iterator[Block]:
         read = _("{files} gave {n:,} samples and {variables:,} variables.", n=dataset.values.n, **values)
     used = _("Of these, {n:,} samples and {p:,} variables are analysed.", n=results.n, p=len(results.variables))
     same = dataset.matrix_kind or (results.n, len(results.variables)) == (dataset.values.n, dataset.values.p)
-    steps = [terms.transform(step) for step in results.lead.model.transforms.steps]
+    steps = [terms.transform(step) for step in results.model.transforms.steps]
     below = int(dataset.below_limit.sum())
     yield Text(
         paragraph(
@@ -72,7 +86,7 @@ def _reading(results: Results) -> Iterator[Block]:
     yield Text(reading.as_settings(dataset.parts[0].reading), "code")
 
 
-def _account(results: Results) -> Table:
+def _account(results: Analysis) -> Table:
     counts = results.rows
     shown = [*(name for name in counts if counts[name] and name != "total"), "total"]
     turned = results.dataset.is_turned
@@ -85,7 +99,7 @@ def _account(results: Results) -> Table:
     return Table(_("Every column accounted for") if turned else _("Every row accounted for"), columns, footer_rows=1)
 
 
-def _set_aside(results: Results) -> Iterator[Block]:
+def _set_aside(results: Analysis) -> Iterator[Block]:
     total = sum(len(aside.names) for aside in results.set_aside)
     most = UNCUT_ROWS if total <= UNCUT_ROWS else CUT_ROWS // 3
     rows = [
@@ -102,14 +116,14 @@ def _set_aside(results: Results) -> Iterator[Block]:
         yield Table(_("What is left out of the analysis"), columns, note if len(rows) < total else "")
 
 
-def _description(context: Context) -> Iterator[Block]:
+def _description(context: Context[SampleAnalysis]) -> Iterator[Block]:
     results = context.results
-    moments, rows = results.prepared.moments, context.variable_rows(results.lead)
+    moments, rows = results.prepared.moments, context.variable_rows(results.model)
     known = np.where(moments.count > 0, 0, np.nan)
     table = np.column_stack([moments.mean, moments.sd, moments.low, moments.high])[rows] + known[rows, None]
     headings = [_("Mean"), _("Standard deviation"), _("Minimum"), _("Maximum")]
-    if results.is_monitoring:
-        model = results.lead.model
+    if isinstance(results, Monitoring):
+        model = results.model
         headings += [_("Model's mean"), _("Model's standard deviation")]
         table = np.column_stack([table, model.mean[rows], model.sd[rows]])
     columns = [context.variable_column(rows), *like_columns(headings, table, 3, least=moments.sd[rows].min())]
@@ -119,19 +133,19 @@ def _description(context: Context) -> Iterator[Block]:
     if (axis := results.axis) is not None:
         spectra = results.prepared.values.thinned(MOST_SPECTRA).read()
         caption = _("The spectra as analysed ({shown} of {total:,}).", shown=len(spectra), total=results.n)
-        yield context.figures.figure(
+        yield context.figures.draw(
             "spectra", caption, lambda canvas: figures.curves(canvas, axis, spectra, _("Signal"))
         )
 
 
-def _matrices(context: Context) -> Iterator[Block]:
+def _matrices(context: Context[Fit]) -> Iterator[Block]:
     results = context.results
-    covariance, correlation = results.outcome.covariance, results.correlation
+    covariance, correlation = results.covariance, results.correlation
     if covariance is None or correlation is None:
         p = len(results.variables)
         yield Text(_("The matrices of {p:,} variables are left out; `export: [all_tables]` writes them.", p=p), "note")
         return
-    rows = context.variable_columns(results.lead)
+    rows = context.variable_columns(results.model)
     names, note, cells = context.variable_names(rows), context.showing(variables=rows), np.ix_(rows, rows)
     stub = context.variable_column(rows)
     if sum(map(text_width, names)) > 60:
@@ -146,12 +160,12 @@ def _matrices(context: Context) -> Iterator[Block]:
     yield Table(_("Correlation matrix"), [stub, *columns], note, context.csv("correlation"), unfolded=True)
 
 
-def _preprocessed(context: Context) -> Table:
-    results, model = context.results, context.results.lead.model
+def _preprocessed(context: Context[TableFit]) -> Table:
+    results, model = context.results, context.results.model
     filled = results.filled_cells
     rows, shown = (
         context.sample_rows(filled[:CUT_ROWS, 0] if len(filled) else None),
-        context.variable_columns(results.lead),
+        context.variable_columns(results.model),
     )
     values = model.scaled(results.prepared.values.take(rows))[:, shown]
     columns = [
@@ -162,11 +176,11 @@ def _preprocessed(context: Context) -> Table:
     ]
     note = paragraph([context.showing(rows, shown), _("Filled cells are in bold.") if len(filled) else ""])
     caption = _("The {scaling} table", scaling=terms.scaling(model.scaling))
-    return Table(caption, [context.sample_column(rows), *columns], note, context.csv("preprocessed", results.lead))
+    return Table(caption, [context.sample_column(rows), *columns], note, context.csv("preprocessed", results.model))
 
 
-def _adequacy(context: Context) -> Iterator[Block]:
-    if adequacy := context.results.outcome.adequacy:
+def _adequacy(context: Context[Fit]) -> Iterator[Block]:
+    if adequacy := context.results.adequacy:
         tests = [_("Kaiser-Meyer-Olkin measure (KMO)"), _("Bartlett's χ²"), _("Degrees of freedom"), "p"]
         kmo = numbers.BLANK if adequacy.kmo is None else f"{adequacy.kmo:.3f}"
         values = [kmo, f"{adequacy.chi2:.3f}", str(adequacy.df), numbers.p_value(adequacy.p).removeprefix("= ")]
@@ -176,4 +190,4 @@ def _adequacy(context: Context) -> Iterator[Block]:
         yield Table(
             _("KMO and Bartlett's test"), [Column(_("Measure"), tests, numeric=False), Column(_("Value"), values)], note
         )
-    yield from context.notes("dependent_variables", "low_kmo", "bartlett_not_significant", "correlated_pairs")
+    yield from context.notes(DependentVariables, LowKmo, BartlettNotSignificant, CorrelatedPairs)

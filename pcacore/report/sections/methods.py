@@ -3,21 +3,30 @@
 from collections.abc import Iterator
 
 from pcacore import __version__
-from pcacore.core.limits.formulas import FEWEST_FOR_HELD_OUT_T2
+from pcacore.core.count.parallel_analysis import DRAWS
+from pcacore.core.limits.formulas import FEWEST_FOR_HELD_OUT_T2, OUTLIER_ALPHA
 from pcacore.core.robust import mcd
-from pcacore.eigen.results import Results
+from pcacore.eigen.results import Fit, Monitoring, TableFit
+from pcacore.preprocess.findings import DroppedSamples, DroppedVariables, FilledCells
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context
 from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import findings, numbers, terms
 
 
-def blocks(context: Context) -> Iterator[Block]:
-    results = context.results
+def of_monitoring(context: Context[Monitoring]) -> Iterator[Block]:
+    """The section for a monitoring run."""
+    yield from _paragraph(_monitoring(context.results))
+
+
+def _paragraph(sentences: Iterator[str]) -> Iterator[Block]:
     yield Text(_("This paragraph describes what was done, and may be pasted into a paper."), "guide")
-    yield Text(paragraph(_monitoring(results) if results.is_monitoring else _fitting(results)))
-    if results.is_monitoring:
-        return
+    yield Text(paragraph(sentences))
+
+
+def of_fit(context: Context[Fit]) -> Iterator[Block]:
+    """The section for a fit."""
+    yield from _paragraph(_fitting(context.results))
     rows = [
         (_("Eigenvalues"), "latent", "sdev^2", _("Total Variance Explained")),
         (_("Eigenvectors"), "coeff", "rotation", numbers.BLANK),
@@ -38,16 +47,15 @@ def blocks(context: Context) -> Iterator[Block]:
     yield Table(_("What other software calls each table"), columns)
 
 
-def _fitting(results: Results) -> Iterator[str]:
-    fit, settings, outcome = results.lead, results.settings, results.outcome
-    model = fit.model
+def _fitting(results: Fit) -> Iterator[str]:
+    model, solution, settings = results.model, results.solution, results.settings
     yield _(
         "Principal component analysis of {n:,} samples and {p:,} variables was carried out with pcacore "
         "{version}, by {solver}.",
         n=results.n,
         p=len(results.variables),
         version=__version__,
-        solver=terms.solver(fit.solver),
+        solver=terms.solver(solution.solver),
     )
     if settings.exclude:
         yield n_("One sample was excluded beforehand.", "{n} samples were excluded beforehand.", len(settings.exclude))
@@ -58,17 +66,11 @@ def _fitting(results: Results) -> Iterator[str]:
             count,
         )
     for finding in results.findings:
-        if finding.code == "dropped_samples":
-            yield n_(
-                "One incomplete sample was dropped.", "{n} incomplete samples were dropped.", finding.values["count"]
-            )
-        elif finding.code == "dropped_variables":
-            yield n_(
-                "One incomplete variable was dropped.",
-                "{n} incomplete variables were dropped.",
-                finding.values["count"],
-            )
-        elif finding.code == "filled_cells":
+        if isinstance(finding, DroppedSamples):
+            yield n_("One incomplete sample was dropped.", "{n} incomplete samples were dropped.", finding.count)
+        elif isinstance(finding, DroppedVariables):
+            yield n_("One incomplete variable was dropped.", "{n} incomplete variables were dropped.", finding.count)
+        elif isinstance(finding, FilledCells):
             yield findings.describe(finding)
     if steps := model.transforms.steps:
         yield _("Each sample was transformed by {steps}.", steps=listing([terms.transform(step) for step in steps]))
@@ -83,7 +85,7 @@ def _fitting(results: Results) -> Iterator[str]:
         yield _("The input was their {kind}.", kind=terms.matrix(kind))
     if kind != "correlation":
         yield scaled
-    if (adequacy := outcome.adequacy) and adequacy.kmo is not None:
+    if (adequacy := results.adequacy) and adequacy.kmo is not None:
         yield _(
             "The KMO measure was {kmo:.3f}, and Bartlett's test gave χ²({df}) = {chi2:.1f}, p {p}.",
             kmo=adequacy.kmo,
@@ -91,9 +93,9 @@ def _fitting(results: Results) -> Iterator[str]:
             chi2=adequacy.chi2,
             p=numbers.p_value(adequacy.p),
         )
-    share = numbers.percent(model.percent[: model.k].sum())
+    share = numbers.percent(model.retained_percent)
     rule = _("prior choice") if isinstance(settings.rule, int) else terms.rule(settings.rule)
-    if fit.rules.get(str(settings.rule)) == 0:
+    if solution.counts_by_rule.get(str(settings.rule)) == 0:
         yield _(
             "By {rule}, no component would be retained; the first, with {share} of the variance, is reported.",
             rule=rule,
@@ -107,14 +109,17 @@ def _fitting(results: Results) -> Iterator[str]:
             rule=rule,
             share=share,
         )
-    if settings.rule == "auto":
-        draws = _("permutations of each column") if outcome.noise_is_permuted else _("Wishart draws")
+    if settings.rule == "auto" and results.scree:
+        draws = _("permutations of each column") if results.scree.is_permuted else _("Wishart draws")
         yield _(
-            "The thresholds were the 95th percentiles of 199 {draws} (seed {seed}).", draws=draws, seed=settings.seed
+            "The thresholds were the 95th percentiles of {count} {draws} (seed {seed}).",
+            count=DRAWS,
+            draws=draws,
+            seed=settings.seed,
         )
-    if fit.rotation is not None:
+    if model.rotation:
         yield _("The retained loadings were rotated by varimax with Kaiser normalisation.")
-    if fit.samples and fit.samples.limits.t2 and fit.samples.limits.q:
+    if model.limits.t2 and model.limits.q:
         method = terms.limit_method("box" if settings.limits.q == "auto" else settings.limits.q)
         yield _(
             "Samples were compared with limits at α = {alpha} for Hotelling's T² (beta distribution) and Q ({method}).",
@@ -128,15 +133,15 @@ def _fitting(results: Results) -> Iterator[str]:
             share=numbers.percent(100 * mcd.CORE_SHARE, 0),
             level=mcd.FALSE_ALARMS,
         )
-    if outcome.ranking:
+    if isinstance(results, TableFit) and results.ranking:
         yield _(
             "Samples were ranked by the sum of their scores, weighted by contribution, with bootstrap "
             "ranges for the ranks."
         )
 
 
-def _monitoring(results: Results) -> Iterator[str]:
-    model = results.lead.model
+def _monitoring(results: Monitoring) -> Iterator[str]:
+    model = results.model
     yield _(
         "Using pcacore {version}, the new samples (n = {n:,}) were projected on the {k}-component model of {fitted:,} "
         "samples and {p:,} {scaling} variables. Nothing was refitted.",
@@ -149,7 +154,8 @@ def _monitoring(results: Results) -> Iterator[str]:
     )
     yield _(
         "A sample is extreme beyond the model's limits for new samples at α = {alpha} for Hotelling's T² or Q, "
-        "and an outlier beyond those at 0.001.",
+        "and an outlier beyond those at {outlier_alpha}.",
+        outlier_alpha=OUTLIER_ALPHA,
         alpha=model.alpha,
     )
     if methods := model.limit_methods:

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcacore.core.arrays import Floats, largest
+from pcacore.core.limits.formulas import OUTLIER_ALPHA
+from pcacore.eigen.findings import NoLimit, OtherScalingAlarms
+from pcacore.eigen.results import Monitoring
 from pcacore.report.blocks import Block, Figure, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.figures.samples import SamplePlots
+from pcacore.report.figures.monitored import MonitoringPlots
 from pcacore.report.sections import samples
 from pcacore.report.sections.context import Context
 from pcacore.support.i18n import _, paragraph
@@ -16,18 +19,16 @@ from pcacore.wording import terms
 MOST_BARS = 10
 
 
-def control_charts(context: Context) -> Figure:
-    fit = context.results.lead
-    assert fit.samples is not None
-    caption = [_("Control charts."), samples.limits_sentence(fit, fit.samples), _("Dotted lines are those at 0.001.")]
-    return context.figures.figure(
-        "control_charts", paragraph(caption), SamplePlots(context.results, fit).control_charts
-    )
+def control_charts(context: Context[Monitoring]) -> Figure:
+    """The lead figure of a monitoring report."""
+    dotted = _("Dotted lines are those at {alpha}.", alpha=OUTLIER_ALPHA)
+    caption = paragraph([_("Control charts."), samples.limits_sentence(context.results.samples), dotted])
+    return context.figures.draw("control_charts", caption, MonitoringPlots(context.results).control_charts)
 
 
-def alarms(context: Context) -> Iterator[Block]:
-    results, profile = context.results, context.results.outcome.alarm_profile
-    seconded = {f.values["scaling"] for f in results.findings if f.code == "other_scaling_alarms"}
+def alarms(context: Context[Monitoring]) -> Iterator[Block]:
+    results, profile = context.results, context.results.alarm_profile
+    seconded = {finding.scaling for finding in results.found(OtherScalingAlarms)}
     if profile is None and not seconded and not results.prepared.departures:
         return
     yield Text(
@@ -36,31 +37,27 @@ def alarms(context: Context) -> Iterator[Block]:
     )
     if profile is not None:
         yield _shares(context, profile)
-    for fit in results.outcome.fits:
-        if fit.samples and (fit is results.lead or fit.model.scaling in seconded):
-            if fit is not results.lead:
-                yield Text(terms.capital(terms.scaling(fit.model.scaling)), "heading")
-            yield from samples.flagged(context, fit, fit.samples)
+    yield from samples.flagged(context, results.samples)
+    for other in results.by_scaling[1:]:
+        if other.model.scaling in seconded:
+            yield Text(terms.capital(terms.scaling(other.model.scaling)), "heading")
+            yield from samples.flagged(context, other)
 
 
-def _shares(context: Context, profile: Floats) -> Figure:
+def _shares(context: Context[Monitoring], profile: Floats) -> Figure:
     caption, title = _("Each variable's share in the worst alarms."), _("Share of the alarms (%)")
     if (axis := context.results.axis) is not None:
         shares = 100 * profile[np.newaxis]
-        return context.figures.figure(
-            "alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title)
-        )
+        return context.figures.draw("alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title))
     top = largest(profile, MOST_BARS)
     names = context.variable_names(top)
-    return context.figures.figure(
+    return context.figures.draw(
         "alarm_causes", caption, lambda canvas: figures.bars(canvas, 100 * profile[top], names, title)
     )
 
 
-def new_samples(context: Context) -> Iterator[Block]:
-    fit = context.results.lead
-    assert fit.samples is not None
+def new_samples(context: Context[Monitoring]) -> Iterator[Block]:
     yield Text(_("Good new samples fall among the model's own; the score plot cannot show a Q alarm."), "guide")
-    yield samples.score_plot(context, fit)
-    yield from context.notes("no_limit")
-    yield samples.score_table(context, fit, fit.samples)
+    yield samples.score_figure(context, MonitoringPlots(context.results))
+    yield from context.notes(NoLimit)
+    yield samples.score_table(context, context.results.samples)

@@ -7,8 +7,10 @@ import numpy as np
 
 from pcacore.core.arrays import Ints
 from pcacore.core.ranking import RESAMPLES, Ranking
+from pcacore.eigen.findings import RankingUnstable
+from pcacore.eigen.results import TableFit
 from pcacore.report.blocks import Block, Column, Table, Text
-from pcacore.report.figures.samples import rank_plot
+from pcacore.report.figures.fitted import rank_plot
 from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context
 from pcacore.report.sections.equations import linear_formula
 from pcacore.support.i18n import _, paragraph
@@ -17,8 +19,8 @@ from pcacore.wording import numbers, terms
 MOST_PLOTTED = 40
 
 
-def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
-    results, rotated = context.results, context.results.lead.rotation is not None
+def blocks(context: Context[TableFit], ranking: Ranking) -> Iterator[Block]:
+    results, rotated = context.results, context.results.model.rotation is not None
     yield Text(_("Ranking"), "heading")
     if rotated:
         yield Text(
@@ -28,7 +30,7 @@ def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
         yield Text(_("The composite score F weights each component's score by its share of the retained variance:"))
     weights = ranking.component_weights
     yield linear_formula("F", weights, terms.components(len(weights), "RC" if rotated else "PC"))
-    yield from context.notes("ranking_unstable")
+    yield from context.notes(RankingUnstable)
     order = np.argsort(ranking.rank, kind="stable")
     if len(order) <= UNCUT_ROWS:
         yield _table(context, ranking, order)
@@ -38,8 +40,8 @@ def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
             yield replace(_table(context, ranking, order), only_in="docx")
     ranks = _("The first {count} ranks.", count=MOST_PLOTTED) if len(order) > MOST_PLOTTED else _("The ranks.")
     caption = paragraph([ranks, _("Where ranges overlap, the order is uncertain.")])
-    yield context.figures.figure("ranking", caption, lambda canvas: rank_plot(canvas, results, ranking, MOST_PLOTTED))
-    rows = context.variable_rows(results.lead)
+    yield context.figures.draw("ranking", caption, lambda canvas: rank_plot(canvas, results, ranking, MOST_PLOTTED))
+    rows = context.variable_rows(results.model)
     columns = [
         context.variable_column(rows),
         Column(
@@ -55,7 +57,7 @@ def blocks(context: Context, ranking: Ranking) -> Iterator[Block]:
     )
 
 
-def _table(context: Context, ranking: Ranking, rows: Ints) -> Table:
+def _table(context: Context[TableFit], ranking: Ranking, rows: Ints) -> Table:
     columns = [
         context.sample_column(rows),
         Column(_("Composite score"), numbers.column(ranking.score[rows])),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from pcacore.core.arrays import Floats, Ints, evenly
-from pcacore.eigen.results import Fit, Samples
-from pcacore.export.tables import reconstruction
+from pcacore.eigen.results import TableFit
+from pcacore.eigen.samples import Samples
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
 from pcacore.report.sections.context import Context, fixed_columns
@@ -18,26 +18,24 @@ CUT_VARIABLES = 3
 MOST_PLOTTED = 200
 
 
-def blocks(context: Context) -> Iterator[Block]:
-    if context.results.lead.samples:
-        yield Text(
-            _("A PC1 score times the first eigenvector rebuilds the sample: the closer, the more PC1 explains."),
-            "guide",
-        )
-    for fit in context.results.outcome.fits:
-        if fit.samples:
-            yield from _for_scaling(context, fit, fit.samples)
+def blocks(context: Context[TableFit]) -> Iterator[Block]:
+    guide = _("A PC1 score times the first eigenvector rebuilds the sample: the closer, the more PC1 explains.")
+    yield Text(guide, "guide")
+    for samples in context.results.by_scaling:
+        yield from _for_scaling(context, samples)
 
 
-def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
-    model, scaling = fit.model, terms.scaling(fit.model.scaling)
+def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block]:
+    model = samples.model
+    scaling = terms.scaling(model.scaling)
     rows, shown = (
         context.sample_rows(samples.worst_rebuilt),
-        context.variable_rows(fit, UNCUT_VARIABLES, CUT_VARIABLES, 1),
+        context.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES, 1),
     )
     names, shares = context.variable_names(shown), model.communalities(1)[shown]
     raw, first = context.results.prepared.values.take(rows), samples.scores.take(rows)[:, 0]
-    observed, rebuilt = (part[:, shown] for part in reconstruction(fit, raw.copy(), first))
+    observed = model.scaled(raw.copy())[:, shown]
+    rebuilt = model.rebuilt(first[:, None])
     worst = context.results.names(np.sort(samples.worst_rebuilt))
     yield Text(terms.capital(scaling), "heading")
     carried = [
@@ -56,7 +54,7 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
     ]
     yield Text(paragraph(sentences))
     if len(shown) < len(model.variables):
-        every = context.variable_rows(fit, components=1)
+        every = context.variable_rows(model, components=1)
         shares_rebuilt = fixed_columns(100 * model.communalities(1)[every, None], 2, [_("Share rebuilt (%)")])
         caption = _("The share of each variable's variance that PC1 rebuilds, {scaling}", scaling=scaling)
         yield Table(caption, [context.variable_column(every), *shares_rebuilt], context.showing(variables=every))
@@ -68,39 +66,35 @@ def _for_scaling(context: Context, fit: Fit, samples: Samples) -> Iterator[Block
         Column(_("PC1 score"), [*_with_variance(first, model.eigenvalues[0]), ""]),
     ]
     for index, (name, variance) in enumerate(zip(names, model.variances[shown], strict=True)):
-        rebuilt_cells = _with_variance(rebuilt[:, index], variance * shares[index])
+        rebuilt_cells = _with_variance(rebuilt[:, shown[index]], variance * shares[index])
         columns.append(Column(name, [*_with_variance(observed[:, index], variance), ""]))
         columns.append(Column(_("from PC1"), [*rebuilt_cells, numbers.percent(100 * shares[index], 2)]))
     caption = _("Values and their reconstruction from PC1, {scaling}", scaling=scaling)
-    yield Table(caption, columns, note, context.csv("reconstruction_pc1", fit), 2, marked, paired_from=2)
+    yield Table(caption, columns, note, context.csv("reconstruction_pc1", model), 2, marked, paired_from=2)
 
     columns = [context.sample_column(rows)]
-    for name, given, back in zip(
-        names, raw[:, shown].T, (rebuilt * model.scale[shown] + model.mean[shown]).T, strict=True
-    ):
+    for name, given, back in zip(names, raw[:, shown].T, model.unscaled(rebuilt)[:, shown].T, strict=True):
         columns += [Column(name, numbers.as_given(given)), Column(_("from PC1"), numbers.column(back, 3))]
     caption = _("The same in the units before scaling, from the {scaling} model", scaling=scaling)
     yield Table(caption, columns, note, marked_rows=marked, paired_from=1)
-    yield _figure(context, fit, samples, shown)
+    yield _figure(context, samples, shown)
 
 
 def _with_variance(values: Floats, variance: float) -> list[str]:
     return [*numbers.column(values, 5), *numbers.column([variance], 5)]
 
 
-def _figure(context: Context, fit: Fit, samples: Samples, shown: Ints) -> Figure:
-    results = context.results
+def _figure(context: Context[TableFit], samples: Samples, shown: Ints) -> Figure:
+    results, model = context.results, samples.model
     rows = evenly(results.n, MOST_PLOTTED if len(results.variables) < 5000 else 30)
-    observed, rebuilt = (
-        part[:, shown]
-        for part in reconstruction(fit, results.prepared.values.take(rows), samples.scores.take(rows)[:, 0])
-    )
+    observed = model.scaled(results.prepared.values.take(rows))[:, shown]
+    rebuilt = model.rebuilt(samples.scores.take(rows)[:, :1])[:, shown]
     caption = _(
         "Observed against rebuilt, {scaling}. Points on the line are rebuilt exactly.",
-        scaling=terms.scaling(fit.model.scaling),
+        scaling=terms.scaling(model.scaling),
     )
-    return context.figures.figure(
-        f"reconstruction_{fit.model.scaling}",
+    return context.figures.draw(
+        f"reconstruction_{model.scaling}",
         paragraph([caption, context.showing(rows)]),
         lambda canvas: figures.observed_against_rebuilt(
             canvas, observed, rebuilt, context.variable_names(shown), results.names(rows)

@@ -4,12 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pcacore.core.arrays import ratio
 from pcacore.core.model import OUTLIER
-from pcacore.eigen.results import Exclusion, Fit, Samples
+from pcacore.eigen.findings import (
+    Autocorrelated,
+    Dominated,
+    ExclusionEffect,
+    ExtremeSamples,
+    NoLimit,
+    Outliers,
+    Skewed,
+    SmallGroups,
+)
+from pcacore.eigen.results import Analysis, Exclusion, SampleAnalysis, TableFit
+from pcacore.eigen.samples import Samples
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.figures.samples import MOST_ELLIPSES, SamplePlots
+from pcacore.report.figures.fitted import MOST_ELLIPSES, FitPlots
+from pcacore.report.figures.samples import SamplePlots
 from pcacore.report.sections import ranking
 from pcacore.report.sections.context import UNCUT_ROWS, Context, like_columns, number_columns, shown_components
 from pcacore.support.i18n import _, paragraph
@@ -18,13 +29,11 @@ from pcacore.wording import numbers, terms
 MOST_EXPLAINED = 10
 
 
-def blocks(context: Context) -> Iterator[Block]:
-    results, fit = context.results, context.results.lead
-    if (samples := fit.samples) is None:
-        return
+def blocks(context: Context[TableFit]) -> Iterator[Block]:
+    results, samples = context.results, context.results.samples
     yield Text(_("A score is a sample's position along a component; samples with like scores are alike."), "guide")
-    yield score_table(context, fit, samples)
-    yield from _groups(context, fit, samples)
+    yield score_table(context, samples)
+    yield from _groups(context, samples)
     yield Text(_("Unusual samples"), "heading")
     yield Text(
         _(
@@ -32,31 +41,34 @@ def blocks(context: Context) -> Iterator[Block]:
             "leave unexplained."
         )
     )
-    yield from context.notes("outliers", "dominated", "skewed", "extreme_samples", "no_limit", "autocorrelated")
+    yield from context.notes(Outliers, Dominated, Skewed, ExtremeSamples, NoLimit, Autocorrelated)
     if samples.q.any():
-        hidden = (samples.status == OUTLIER) & ~samples.limits.exceeded(samples.t2, samples.q)
         masked = _("An outlier can lie within them, because outliers pull the model their way.")
-        caption = paragraph([_("T² against Q."), limits_sentence(fit, samples), masked if hidden.any() else ""])
-        yield context.figures.figure("distances", caption, SamplePlots(results, fit).distance_plot)
-    yield from flagged(context, fit, samples)
-    if results.outcome.exclusion:
-        yield from _exclusion(context, fit, results.outcome.exclusion)
-    if results.outcome.ranking:
-        yield from ranking.blocks(context, results.outcome.ranking)
+        caption = paragraph(
+            [_("T² against Q."), limits_sentence(samples), masked if samples.has_masked_outliers else ""]
+        )
+        yield context.figures.draw("distances", caption, FitPlots(results, samples).distance_plot)
+    yield from flagged(context, samples)
+    if results.exclusion:
+        yield from _exclusion(context, results.exclusion)
+    if results.ranking:
+        yield from ranking.blocks(context, results.ranking)
 
 
-def limits_sentence(fit: Fit, samples: Samples) -> str:
+def limits_sentence(samples: Samples) -> str:
     limits = {name: value for name, value in (("T²", samples.limits.t2), ("Q", samples.limits.q)) if value}
     text = _(", ").join(f"{name} = {numbers.number(value)}" for name, value in limits.items())
     return (
-        _("Dashed lines are the limits at α = {alpha}: {limits}.", alpha=fit.model.alpha, limits=text) if limits else ""
+        _("Dashed lines are the limits at α = {alpha}: {limits}.", alpha=samples.model.alpha, limits=text)
+        if limits
+        else ""
     )
 
 
-def score_plot(context: Context, fit: Fit) -> Figure:
-    plots = SamplePlots(context.results, fit)
-    parts = [_("Scores, {scaling}.", scaling=terms.scaling(fit.model.scaling))]
-    if plots.grouping:
+def score_figure(context: Context[Analysis], plots: SamplePlots) -> Figure:
+    samples = plots.samples
+    parts = [_("Scores, {scaling}.", scaling=terms.scaling(samples.model.scaling))]
+    if isinstance(plots, FitPlots) and plots.grouping:
         few = len(plots.grouping[1].levels) <= MOST_ELLIPSES and not np.isnan(plots.grouping[1].ellipses).all()
         group = plots.grouping[0]
         parts.append(
@@ -66,13 +78,13 @@ def score_plot(context: Context, fit: Fit) -> Figure:
         parts.append(
             _("Shading shows the density of the samples; points show the {n:,} most unusual.", n=len(plots.marked))
         )
-    if (plots.status == OUTLIER).any() and not context.results.is_monitoring:
+    if isinstance(plots, FitPlots) and samples.status_counts[OUTLIER]:
         parts.append(_("Rings mark outliers."))
-    return context.figures.figure(f"scores_{fit.model.scaling}", paragraph(parts), plots.score_plot)
+    return context.figures.draw(f"scores_{samples.model.scaling}", paragraph(parts), plots.score_plot)
 
 
-def score_table(context: Context, fit: Fit, samples: Samples) -> Table:
-    results, rows, count = context.results, context.sample_rows(), min(6, shown_components(fit))
+def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
+    results, rows, count = context.results, context.sample_rows(), min(6, shown_components(samples.model))
     columns = [
         context.sample_column(rows),
         *number_columns(terms.components(count), samples.scores.take(rows)[:, :count], 5 if count <= 4 else 3),
@@ -83,15 +95,15 @@ def score_table(context: Context, fit: Fit, samples: Samples) -> Table:
             for name, cells in list(results.groups.items())[:1]
         ),
     ]
-    if results.is_monitoring and len(results.missing_cells):
+    if results.missing_cells is not None:
         columns.append(Column(_("Missing cells"), [str(count) for count in results.missing_cells[rows]]))
-    caption = _("Scores, {scaling}", scaling=terms.scaling(fit.model.scaling))
+    caption = _("Scores, {scaling}", scaling=terms.scaling(samples.model.scaling))
     marked = np.flatnonzero(samples.status[rows]).tolist()
-    return Table(caption, columns, context.showing(rows), context.csv("scores", fit), marked_rows=marked)
+    return Table(caption, columns, context.showing(rows), context.csv("scores", samples.model), marked_rows=marked)
 
 
-def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
-    results, total = context.results, int(np.count_nonzero(samples.status))
+def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Block]:
+    results, total = context.results, samples.flagged_count
     chosen = samples.flagged if len(samples.flagged) == total else samples.flagged[:MOST_EXPLAINED]
     if not len(chosen):
         return
@@ -109,7 +121,7 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         ),
         Column(
             _("Variable"),
-            [cause.constant or terms.band(cause.band, results.variables) for cause in causes],
+            [terms.cause(cause, results.variables) for cause in causes],
             numeric=False,
         ),
         Column(_("Value"), [value for value, _expected in pairs]),
@@ -135,16 +147,16 @@ def flagged(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         unfolded=True,
     )
     if (axis := results.axis) is not None:
-        relative = ratio(fit.model.project(results.prepared.values.take(chosen[:3])).residuals, fit.model.residual_sd)
-        yield context.figures.figure(
-            f"residual_spectra_{fit.model.scaling}",
+        relative = samples.model.relative_residuals(results.prepared.values.take(chosen[:3]))
+        yield context.figures.draw(
+            f"residual_spectra_{samples.model.scaling}",
             _("Where the most unusual spectra depart from the model, in multiples of the usual residual."),
             lambda canvas: figures.curves(canvas, axis, relative, _("Relative residual"), results.names(chosen[:3])),
         )
 
 
-def _groups(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
-    count = min(6, shown_components(fit))
+def _groups(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Block]:
+    count = min(6, shown_components(samples.model))
     for name, grouping in list(samples.groups.items())[:5]:
         levels, centroids = grouping.levels[:UNCUT_ROWS], grouping.centroids[:UNCUT_ROWS, :count]
         columns = [
@@ -153,7 +165,7 @@ def _groups(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
             *(
                 Column(column.heading, [*column.cells, f"{effect:.3f}"])
                 for column, effect in zip(
-                    like_columns(terms.components(count), centroids, 3, least=fit.model.eigenvalues[0] ** 0.5),
+                    like_columns(terms.components(count), centroids, 3, least=samples.model.eigenvalues[0] ** 0.5),
                     grouping.eta_squared,
                     strict=False,
                 )
@@ -161,13 +173,17 @@ def _groups(context: Context, fit: Fit, samples: Samples) -> Iterator[Block]:
         ]
         note = _("η² is the share of a component's variance that lies between the groups.")
         yield Table(
-            _("Centroids by {group}", group=name), columns, note, context.csv("group_centroids", fit), footer_rows=1
+            _("Centroids by {group}", group=name),
+            columns,
+            note,
+            context.csv("group_centroids", samples.model),
+            footer_rows=1,
         )
-    yield from context.notes("small_groups")
+    yield from context.notes(SmallGroups)
 
 
-def _exclusion(context: Context, fit: Fit, effect: Exclusion) -> Iterator[Block]:
-    model = fit.model
+def _exclusion(context: Context[TableFit], effect: Exclusion) -> Iterator[Block]:
+    model = context.results.model
     (aside,) = (aside for aside in context.results.set_aside if aside.code == "excluded")
     names = aside.names[:UNCUT_ROWS]
     yield Text(_("Excluded samples"), "heading")
@@ -177,7 +193,7 @@ def _exclusion(context: Context, fit: Fit, effect: Exclusion) -> Iterator[Block]
         *number_columns(["T²", "Q"], np.column_stack([effect.t2, effect.q])[:UNCUT_ROWS], 3),
     ]
     yield Table(_("The excluded samples, projected on the model that leaves them out"), columns)
-    yield from context.notes("exclusion_effect")
+    yield from context.notes(ExclusionEffect)
     if effect.n:
         count = min(len(effect.angles), len(effect.percent), 6)
         measures = [

@@ -5,24 +5,30 @@ from dataclasses import replace
 import numpy as np
 
 from pcacore.core.arrays import Floats
+from pcacore.core.centred import CentredTable
 from pcacore.core.diagnostics.checks import Check
 from pcacore.core.limits import formulas, serial
 from pcacore.core.limits.held_out import held_out_distances
 from pcacore.core.model import Limits, Model
-from pcacore.eigen.decompose import Decomposition
-from pcacore.eigen.samples import Projected
+from pcacore.core.projection import ProjectedTable
 
 
-def with_limits(work: Decomposition, model: Model, seen: Projected) -> tuple[Model, list[Check]]:
-    """Also the check that no limit rejects far more than alpha of the rows that set it."""
-    n, k, chosen, alphas = model.n, model.k, work.settings.limits, (model.alpha, formulas.OUTLIER_ALPHA)
-    discarded = np.append(model.eigenvalues[k:], work.spectrum(model.scaling).following or 0)
+def with_limits(
+    model: Model, table: CentredTable, seen: ProjectedTable, following: float | None, seed: int
+) -> tuple[Model, list[Check]]:
+    """Also the check that no limit rejects far more than alpha of the rows that set it.
+
+    `following` is the first eigenvalue that was not computed.
+    """
+    n, k = model.n, model.k
+    methods = model.limit_methods
+    discarded = np.append(model.eigenvalues[k:], following or 0)
     has_q = n >= formulas.FEWEST_FOR_Q and discarded.any()
-    t2_from_rows = chosen.t2 == "auto" and n >= formulas.FEWEST_FOR_HELD_OUT_T2 and k < n - 1
-    q_from_rows = has_q and chosen.q != "jackson_mudholkar"
+    t2_from_rows = methods["t2"] == "auto" and n >= formulas.FEWEST_FOR_HELD_OUT_T2 and k < n - 1
+    q_from_rows = has_q and methods["q"] != "jackson_mudholkar"
     held_t2, held_q = seen.t2, seen.q
     if t2_from_rows or q_from_rows:
-        held_t2, held_q = held_out_distances(work.table, model, seen.scores, work.settings.seed)
+        held_t2, held_q = held_out_distances(table, model, seen.scores, seed)
 
     def t2_limit(alpha: float) -> float | None:
         return _from_rows(held_t2, seen.t2, alpha) if t2_from_rows else formulas.t2_new(n, k, alpha)
@@ -30,9 +36,9 @@ def with_limits(work: Decomposition, model: Model, seen: Projected) -> tuple[Mod
     def q_limit(alpha: float) -> float | None:
         if not q_from_rows:
             return formulas.q_jackson_mudholkar(discarded, alpha) if has_q else None
-        return formulas.box_limit(held_q, alpha) if chosen.q == "box" else _from_rows(held_q, seen.q, alpha)
+        return formulas.box_limit(held_q, alpha) if methods["q"] == "box" else _from_rows(held_q, seen.q, alpha)
 
-    usual, gross = (Limits(t2_limit(alpha), q_limit(alpha)) for alpha in alphas)
+    usual, gross = (Limits(t2_limit(alpha), q_limit(alpha)) for alpha in (model.alpha, formulas.OUTLIER_ALPHA))
     gross = Limits(gross.t2 and max(gross.t2, usual.t2 or 0), gross.q and max(gross.q, usual.q or 0))
     own = Limits(
         formulas.t2_fitted(n, k, model.alpha), formulas.box_limit(seen.q, model.alpha) if q_from_rows else usual.q

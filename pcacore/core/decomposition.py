@@ -1,0 +1,75 @@
+"""Decomposes a table under each scaling, and counts the components to retain."""
+
+from functools import cached_property, partial
+
+import numpy as np
+
+from pcacore.core.arrays import Floats
+from pcacore.core.centred import CentredTable
+from pcacore.core.count import rules
+from pcacore.core.count.parallel_analysis import ParallelAnalysis
+from pcacore.core.model import Subspace
+from pcacore.core.moments import scale_for
+from pcacore.core.scaling import Scaling
+from pcacore.core.solvers import Eigendecomposition, choose_solver, solve
+
+CUMULATIVE = "85%"
+
+
+class Decomposition:
+    """`rule` is a count, a share such as "85%", or one of "auto", "kaiser" and "cv"."""
+
+    def __init__(self, table: CentredTable, rule: int | str, seed: int, every_eigenvalue: bool = False) -> None:
+        self.table = table
+        self.parallel_analysis = ParallelAnalysis(table, seed)
+        self._rule = rule
+        self._seed = seed
+        self._solver = choose_solver(table, every_eigenvalue)
+        self._solved: dict[Scaling, Eigendecomposition] = {}
+
+    def solved(self, scaling: Scaling) -> Eigendecomposition:
+        """The eigenvalues and eigenvectors, which are computed once."""
+        if scaling not in self._solved:
+            count = partial(self._count, self._rule, scaling)
+            self._solved[scaling] = solve(self.table, scale_for(scaling, self.table.sd), count, self._solver)
+        return self._solved[scaling]
+
+    def subspace(self, scaling: Scaling) -> Subspace:
+        """With the components that the rule retains, and at least one."""
+        solved = self.solved(scaling)
+        scale = scale_for(scaling, self.table.sd)
+        k = int(np.clip(self._count(self._rule, scaling, solved.eigenvalues), 1, solved.vectors.shape[1]))
+        variances = (self.table.sd / scale) ** 2
+        return Subspace(scaling, self.table.mean, scale, variances, solved.eigenvalues, solved.vectors, k)
+
+    def counts_by_rule(self, scaling: Scaling) -> dict[str, int | None]:
+        """What each rule would keep. On a large table, a rule that would cost another fit is left open."""
+        return {rule: self._count_if_known(rule, scaling) for rule in ("auto", "kaiser", CUMULATIVE, "cv")}
+
+    def _count_if_known(self, rule: str, scaling: Scaling) -> int | None:
+        source: Scaling = "autoscale" if rule == "auto" else scaling
+        is_cheap = self.table.is_small or (rule != "cv" and (source in self._solved or self.table.values is None))
+        if not is_cheap and rule != self._rule:
+            return None
+        solved = self.solved(source)
+        known = np.append(solved.eigenvalues, [solved.following] if solved.following else [])
+        kept = self._count(rule, source, known)
+        return min(kept, len(known)) if solved.following is None or rule == "cv" or kept < len(known) else None
+
+    @cached_property
+    def _cross_validated(self) -> int:
+        return rules.cross_validate(self.table, self._seed)
+
+    def _count(self, rule: int | str, scaling: Scaling, eigenvalues: Floats) -> int:
+        if isinstance(rule, int):
+            return rule
+        if rule == "cv":
+            return self._cross_validated
+        if rule == "auto":
+            # On unscaled data one large variable defeats permutation, so every scaling takes the autoscaled count.
+            autoscaled = eigenvalues if scaling == "autoscale" else self.solved("autoscale").eigenvalues
+            return self.parallel_analysis.exceeded(autoscaled)
+        total = float(((self.table.sd / scale_for(scaling, self.table.sd)) ** 2).sum())
+        if rule == "kaiser":
+            return rules.kaiser(eigenvalues, total, self.table.p)
+        return rules.reaching(eigenvalues, total, float(rule.removesuffix("%")))

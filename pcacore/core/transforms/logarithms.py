@@ -1,0 +1,32 @@
+"""Logarithms, for amounts that vary by factors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pcacore.core.arrays import Floats
+from pcacore.core.transforms.base import Transform
+
+
+@dataclass(frozen=True, kw_only=True)
+class Log10(Transform):
+    """The common logarithm."""
+
+    name = "log10"
+    needs = "positive_values"
+
+    def apply(self, rows: Floats) -> Floats:
+        return np.asarray(np.log10(rows))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CentredLogRatio(Transform):
+    """Natural logarithms less their row's mean."""
+
+    name = "clr"
+    needs = "positive_values"
+
+    def apply(self, rows: Floats) -> Floats:
+        logs = np.log(rows)
+        # A cell without a logarithm must stay the only one at fault.
+        return np.asarray(logs - np.where(np.isfinite(logs), logs, 0).mean(axis=1, keepdims=True))
