@@ -14,9 +14,11 @@ from ruamel.yaml import YAML
 
 from pcacore.eigen.steps import Steps
 from pcacore.ingest.formats.frames import sheet_of_frame
-from pcacore.pipeline import stages
+from pcacore.pipeline import rules
+from pcacore.pipeline.job import Job
+from pcacore.pipeline.keys import STEPS
 from pcacore.pipeline.project import find_analyses
-from pcacore.pipeline.workspace import STEPS, Workspace
+from pcacore.pipeline.workspace import Workspace
 from pcacore.settings.loader import to_yaml
 from pcacore.settings.schema import Settings
 from pcacore.support import files
@@ -115,9 +117,9 @@ class Project:
         self.analysis(name, table, **settings)
         with contextlib.chdir(self.folder):
             work = Workspace(next(analysis for analysis in find_analyses({}) if analysis.name == name))
-            work.drop_stale()
-            for step in STEPS:
-                getattr(stages, step)(work)
+            for index, step in enumerate(STEPS):
+                earlier = {name: work.root / name for name in STEPS[:index]}
+                getattr(rules, step)(Job(step, work, earlier, work.root / step))
         return self / "reports" / name / self.versions(name)[-1]
 
     def versions(self, name):

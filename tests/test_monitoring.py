@@ -236,3 +236,13 @@ def test_a_gap_in_a_new_sample_is_filled_within_its_sign():
         fit(amounts, components=1), pd.DataFrame([[np.nan, 1.0, 3.0], [np.nan, 10, 12]], columns=list("abc"))
     )
     assert judged.filled_values == pytest.approx([0, 5], abs=0.2)
+
+
+def test_a_numbered_model_that_was_replaced_is_noticed(project):
+    project.publish("line", GOOD)
+    project.publish("week", NEW, model="reports/line/v001")
+    files.remove(project / "reports/line")
+    project.publish("line", GOOD[5:])
+    assert "no longer the version that reports/week/v001 used" in project.pcacore("run", status=1)
+    project.publish("week", model="reports/line/v001", reason="The model was fitted again")
+    assert "line/v001 was replaced" in project.pcacore("diff", "reports/week/v001", "reports/week/v002")

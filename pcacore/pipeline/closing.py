@@ -1,63 +1,66 @@
 """The end of a run: the log, the index, and the answer or the error for each analysis."""
 
-import json
-from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from pcacore.pipeline.failures import Failure
+from pcacore.pipeline.project import AnalysisFile
 from pcacore.pipeline.workspace import Workspace
 from pcacore.report.pages import write_index
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import Language, _, in_language, labelled
+from pcacore.support.i18n import _, in_language, labelled
 from pcacore.support.terminal import say
 from pcacore.versions import log, store
 from pcacore.versions.manifest import read_manifest
 
 
-class Failure(NamedTuple):
-    message: str
-    exit_status: int
-    language: Language | None = None
+class Outcome(NamedTuple):
+    """What became of an analysis. Without a failure or a version, it is unfinished."""
+
+    work: Workspace
+    failure: Failure | None
+    version: str | None = None
+    is_new: bool = False
 
 
 class Ending(NamedTuple):
+    """What the command line needs to know of it."""
+
     version: Path | None
     exit_status: int
 
 
-def close(everything: Mapping[str, Workspace], failures: Mapping[str, Failure], due: Collection[str]) -> list[Ending]:
-    endings, failed = [], []
-    for name, work in everything.items():
-        receipt = None if isinstance(work.analysis.content, UserError) else work.notes("publish")
-        if failure := failures.get(name) or _failure_elsewhere(work):
+def close(outcomes: list[Outcome], reports: Path) -> list[Ending]:
+    """Logs and prints each outcome, the failures last, and writes the index."""
+    endings = []
+    for work, failure, version, is_new in outcomes:
+        if failure:
             _log(work, "failed", message=failure.message)
-            failed.append((work, failure))
             endings.append(Ending(None, failure.exit_status))
-        elif receipt:
-            is_new = receipt["is_new"] and name in due
+        elif version:
             if not is_new:
-                _log(work, "unchanged", version=receipt["version"])
+                _log(work, "unchanged", version=version)
             store.link_latest(work.reports)
-            _show(work.reports / receipt["version"], is_new)
-            endings.append(Ending(work.reports / receipt["version"], 0))
+            _show(work.reports / version, is_new)
+            endings.append(Ending(work.reports / version, 0))
         else:
             _log(work, "unfinished")
     with suppress(OSError):
-        write_index(store.REPORTS)
-    if len(endings) - len(failed) > 1:
-        say("\n" + _("All analyses: {path}", path=(store.REPORTS / "index.html").as_posix()))
-    for work, failure in failed:
-        with in_language(failure.language):
-            say("\n" + _("{name} failed: {message}", name=work.analysis.name, message=failure.message), error=True)
-            if work.analysis.file and failure.exit_status == UserError.exit_status:
-                say(_("Its settings are in {file}.", file=work.analysis.file.as_posix()), error=True)
+        write_index(reports)
+    if sum(ending.version is not None for ending in endings) > 1:
+        say("\n" + _("All analyses: {path}", path=(reports / "index.html").as_posix()))
+    for outcome in outcomes:
+        if outcome.failure:
+            _show_failure(outcome.work.analysis, outcome.failure)
     return endings
 
 
-def _failure_elsewhere(work: Workspace) -> Failure | None:
-    """Left by a job that ran in another process."""
-    return Failure(*json.loads(work.failure.read_bytes())) if work.failure.exists() else None
+def _show_failure(analysis: AnalysisFile, failure: Failure) -> None:
+    with in_language(failure.language):
+        say("\n" + _("{name} failed: {message}", name=analysis.name, message=failure.message), error=True)
+        if analysis.file and failure.exit_status == UserError.exit_status:
+            say(_("Its settings are in {file}.", file=analysis.file.as_posix()), error=True)
 
 
 def _log(work: Workspace, outcome: str, **details: object) -> None:

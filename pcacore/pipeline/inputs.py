@@ -72,6 +72,11 @@ def changed(source: Path) -> UserError:
     return UserError(_("{file} changed during the run, so nothing is published. Run again.", file=source.as_posix()))
 
 
+def follows_newest(model: str) -> bool:
+    """Whether the setting names an analysis or its `latest`, and not a numbered version."""
+    return Path(model).name == store.LATEST or not store.is_version(Path(model))
+
+
 def without_machine_paths(settings: Settings, model_version: str | None) -> Settings:
     """A version holds no absolute path, and names the model's version where the settings say `latest`."""
 
@@ -84,7 +89,7 @@ def without_machine_paths(settings: Settings, model_version: str | None) -> Sett
     changes = {"data": portable(settings.data, 1).as_posix()}
     if settings.model and model_version:
         model = portable(settings.model, 2)
-        if model.name == store.LATEST or not store.is_version(Path(settings.model)):
+        if follows_newest(settings.model):
             model = (model.parent if model.name == store.LATEST else model) / model_version
         changes["model"] = model.as_posix()
     return settings.model_copy(update=changes)

@@ -1,19 +1,22 @@
 """`pcacore run`: the packaged workflow, in a folder that need not have a Snakefile."""
 
-import io
 import json
 import signal
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr, suppress
+from contextlib import contextmanager, suppress
 from importlib.resources import files as packaged
 from pathlib import Path
 
 from pcacore.pipeline import inputs
 from pcacore.pipeline.analysis_files import edit, find_or_write
 from pcacore.pipeline.closing import Ending
+from pcacore.pipeline.failures import INTERNAL_ERROR
+from pcacore.pipeline.lock import lock_project
 from pcacore.pipeline.project import ANALYSES, CONFIG
-from pcacore.pipeline.session import INTERNAL_ERROR, Session, lock_project
+from pcacore.pipeline.session import Session
+from pcacore.pipeline.snakemake_internals import run_snakemake
 from pcacore.pipeline.starter import profile
+from pcacore.pipeline.workspace import WORK
 from pcacore.settings.loader import YamlMapping, validate
 from pcacore.settings.schema import quoted
 from pcacore.support import files
@@ -35,7 +38,7 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
     validate(YamlMapping("pcacore run", {"data": "table", **changes}, {}))
     # An analysis must go on holding the model that others name, so its own table is judged under another name.
     owner = store.resolve(Path(str(changes["model"]))).resolve().parent if "model" in changes else None
-    lock_project()
+    lock_project(WORK)
     chosen = [path for name in given for path in find_or_write(name, owner)]
     for path in chosen if changes else ():
         edit(path, changes)
@@ -56,8 +59,6 @@ def _refuse_wrong_folder(given: Sequence[str]) -> None:
 
 
 def _snakemake(chosen: Sequence[Path], cores: int) -> list[Ending]:
-    from snakemake.cli import args_to_api, parse_args
-
     arguments = [
         "--snakefile",
         str(packaged("pcacore.workflow") / "Snakefile"),
@@ -66,14 +67,13 @@ def _snakemake(chosen: Sequence[Path], cores: int) -> list[Ending]:
         "--quiet",
         "all",
     ]
-    arguments += ["--workflow-profile", str(profile("default"))]
+    # The keys say all that Snakemake's own records would, and no other rules take part.
+    arguments += ["--workflow-profile", str(profile("default")), "--drop-metadata"]
     if chosen:
         arguments += ["--config", f"analyses={quoted([path.as_posix() for path in chosen])}"]
-    with redirect_stderr(io.StringIO()):
-        parser, parsed = parse_args(arguments)
     with _passing_on_interrupts():
-        succeeded = args_to_api(parsed, parser)
-        endings = Session.current.close() if Session.current else []
+        succeeded = run_snakemake(arguments)
+    endings = [ending for session in Session.begun.values() for ending in session.endings]
     if not succeeded and not any(ending.exit_status for ending in endings):
         say(_("Snakemake stopped before the end. Its log is in .snakemake/log."), error=True)
         endings.append(Ending(None, INTERNAL_ERROR))

@@ -40,10 +40,10 @@ class AnalysisFile:
         return re.sub(r"\W", "_", self.name) + "-" + hashlib.sha256(self.name.encode(errors="replace")).hexdigest()[:8]
 
 
-def find_analyses(overrides: Mapping[str, Any]) -> list[AnalysisFile]:
+def find_analyses(overrides: Mapping[str, Any], is_module: bool = False) -> list[AnalysisFile]:
     """`overrides` is Snakemake's config. config/config.yaml is read here, so that it is held to the same rules."""
     try:
-        patterns, defaults = _project_settings(overrides)
+        patterns, defaults = _project_settings(overrides, is_module)
     except UserError as error:
         return [AnalysisFile(CONFIG.stem, None, error)]
     found: dict[str, AnalysisFile] = {}
@@ -61,11 +61,29 @@ def find_analyses(overrides: Mapping[str, Any]) -> list[AnalysisFile]:
     return list(found.values()) or [AnalysisFile(CONFIG.stem, None, UserError(problem))]
 
 
-def _project_settings(overrides: Mapping[str, Any]) -> tuple[list[str], YamlMapping]:
-    project = read_yaml(CONFIG) if CONFIG.exists() else YamlMapping(CONFIG.as_posix(), {}, {})
-    for key in (key for key in project.content if key not in PROJECT_KEYS):
+def _project_file(overrides: Mapping[str, Any], is_module: bool) -> YamlMapping:
+    """In a module, the file is the host's unless it holds our keys alone. Elsewhere another key is a mistake."""
+    nothing = YamlMapping(CONFIG.as_posix(), {}, {})
+    try:
+        project = read_yaml(CONFIG) if CONFIG.exists() else nothing
+    except UserError:
+        if is_module:
+            return nothing
+        raise
+    foreign = [key for key in project.content if key not in PROJECT_KEYS]
+    if foreign and is_module:
+        return nothing
+    # Snakemake's config has the keys of a Snakefile that reads the file for rules of its own.
+    unknown = [key for key in foreign if key not in overrides]
+    if unknown:
+        key = unknown[0]
         problem = paragraph([_("There is no setting `{key}`.", key=key), suggestion(key, PROJECT_KEYS, cutoff=0)])
         raise UserError(labelled(project.places[key,], problem))
+    return project
+
+
+def _project_settings(overrides: Mapping[str, Any], is_module: bool) -> tuple[list[str], YamlMapping]:
+    project = _project_file(overrides, is_module)
     patterns = overrides.get("analyses") or project.content.get("analyses") or [f"{ANALYSES.as_posix()}/*.y*ml"]
     defaults = project.section("defaults")
     defaults = YamlMapping(defaults.name, merged(defaults.content, overrides.get("defaults") or {}), defaults.places)

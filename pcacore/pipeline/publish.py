@@ -5,7 +5,9 @@ from pathlib import Path
 
 from pcacore.ingest.dataset import Dataset
 from pcacore.pipeline import inputs, intermediates
-from pcacore.pipeline.workspace import STEPS, Workspace, digest_of
+from pcacore.pipeline.job import Job
+from pcacore.pipeline.keys import digest_of
+from pcacore.pipeline.workspace import RECORD
 from pcacore.report.blocks import Report
 from pcacore.report.document import compose
 from pcacore.report.pages import report_page
@@ -26,12 +28,12 @@ from pcacore.versions.version import MODEL_FOLDER, Version, require_intact
 DETAILED_HISTORY = 10
 
 
-def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tuple[Path, bool]:
+def publish_version(job: Job, settings: Settings, dataset: Dataset) -> tuple[Path, bool]:
     """The newest version afterwards, and whether it is new."""
-    ingested = work.require("ingest")
+    ingested = job.require("ingest").notes
     settings = inputs.without_machine_paths(settings, ingested["model"] and ingested["model"]["version"])
     fingerprint = digest_of([ingested["inputs"], settings.as_written(), ingested["model"], software()])
-    newest, before = store.newest(work.reports), _last_readable(work.reports)
+    newest, before = store.newest(job.work.reports), _last_readable(job.work.reports)
     with in_language(settings.language):
         if newest and before and before.manifest.fingerprint == fingerprint:
             remedy = _(
@@ -40,33 +42,53 @@ def publish_version(work: Workspace, settings: Settings, dataset: Dataset) -> tu
             require_intact(newest, remedy)
             if before.folder == newest:
                 return newest, False
-        for step in STEPS[:-1]:
-            work.require(step)
-        report = intermediates.load(Report, work.folder("report"))
-        manifest, staging = _draft(work, settings, report, fingerprint, before), store.fresh_staging(work.reports)
+        _refuse_replaced_model(job, before, ingested["model"])
+        job.require("report")
+        report = intermediates.load(Report, job.inputs["report"])
+        manifest, staging = _draft(job, settings, report, fingerprint, before), store.fresh_staging(job.work.reports)
         if settings.archive_input == "auto" and dataset.withholds_cells:
             manifest = manifest.model_copy(update={"is_extract": True})
         try:
-            known = _gather(work, settings, manifest, dataset, staging)
+            known = _gather(job, settings, manifest, dataset, staging)
             if before and before.folder == newest and not checksums.problems(before.folder):
-                manifest = _compared(before, Version(staging, manifest), dataset, work.folder("publish"))
+                manifest = _compared(before, Version(staging, manifest), dataset, job.output)
             manifest = manifest.model_copy(update={"summary": narrative.with_history(report.summary, manifest)})
-            _write_documents(work, settings, manifest, report, staging)
+            _write_documents(job, settings, manifest, report, staging)
             checksums.write(staging, known)
             version = store.commit(staging, manifest.version)
         finally:
             files.remove(staging)
     digest = checksums.version_digest(version)
-    log.append(work.reports, "published", version=version.name, digest=digest, causes=manifest.causes)
+    log.append(job.work.reports, "published", version=version.name, digest=digest, causes=manifest.causes)
     return version, True
 
 
-def _draft(work: Workspace, settings: Settings, report: Report, fingerprint: str, before: Version | None) -> Manifest:
+def _refuse_replaced_model(job: Job, before: Version | None, model: dict[str, str] | None) -> None:
+    """Whoever names a version by its number means those very limits. A new `reason` accepts others."""
+    used = before and before.manifest.model
+    named = job.settings.model
+    if not (before and used and model and named) or inputs.follows_newest(named):
+        return
+    is_replaced = (used.analysis, used.version) == (model["analysis"], model["version"]) and used.digest != model[
+        "digest"
+    ]
+    if is_replaced and job.settings.reason in (None, before.settings.reason):
+        raise VerificationError(
+            _(
+                "{model} is no longer the version that {earlier} used: it was replaced. Restore it from a backup, "
+                "or give a new `reason` to judge by the present one.",
+                model=named,
+                earlier=before.folder.as_posix(),
+            )
+        )
+
+
+def _draft(job: Job, settings: Settings, report: Report, fingerprint: str, before: Version | None) -> Manifest:
     """Until it is compared with the version before it, the cause is that no comparison was possible."""
-    name, ingested, newest = work.analysis.name, work.require("ingest"), store.newest(work.reports)
+    name, ingested, newest = job.work.analysis.name, job.require("ingest").notes, store.newest(job.work.reports)
     return Manifest(
         analysis=name,
-        version=store.next_version(work.reports),
+        version=store.next_version(job.work.reports),
         title=settings.title or name,
         language=settings.language,
         created=log.now(),
@@ -109,33 +131,34 @@ def _ignored_by(version: Version) -> set[str]:
         return set()
 
 
-def _gather(work: Workspace, settings: Settings, manifest: Manifest, dataset: Dataset, staging: Path) -> dict[str, str]:
+def _gather(job: Job, settings: Settings, manifest: Manifest, dataset: Dataset, staging: Path) -> dict[str, str]:
     """Moves the large files rather than copying them. Returns the digests that are already known."""
-    known: dict[str, str] = work.require("export")["digests"]
-    for path in list(work.folder("export").iterdir()):
-        shutil.move(path, staging / path.name)
+    known: dict[str, str] = job.require("export").notes["digests"]
+    for name in known:
+        (staging / name).parent.mkdir(exist_ok=True)
+        shutil.move(job.inputs["export"] / name, staging / name)
     if manifest.is_extract:
         known |= write_extract(dataset, staging)
     elif settings.archive_input:
         known |= {f"input/{given.name}": given.sha256 for given in manifest.inputs}
-        if (copies := files.stamps(work.folder("input"))) and copies == work.require("ingest")["copies"]:
-            shutil.move(work.folder("input"), staging / "input")
+        if (copies := files.stamps(job.work.input_copies)) and copies == job.require("ingest").notes["copies"]:
+            shutil.move(job.work.input_copies, staging / "input")
         else:
-            _copy_inputs_again(work, manifest, staging / "input")
-    files.remove(work.folder("input"))
+            _copy_inputs_again(job, manifest, staging / "input")
+    files.remove(job.work.input_copies)
     if settings.model:
-        shutil.copytree(work.folder("ingest") / MODEL_FOLDER, staging / MODEL_FOLDER)
+        shutil.copytree(job.inputs["ingest"] / MODEL_FOLDER, staging / MODEL_FOLDER)
     if "figures" in settings.export:
-        shutil.copytree(work.folder("report") / "figures", staging / "figures")
+        shutil.copytree(job.inputs["report"] / "figures", staging / "figures")
     (staging / "config.yaml").write_bytes(to_yaml(settings.as_written()).encode())
     return known
 
 
-def _copy_inputs_again(work: Workspace, manifest: Manifest, folder: Path) -> None:
-    sources = inputs.find(work.analysis.settings.data)
+def _copy_inputs_again(job: Job, manifest: Manifest, folder: Path) -> None:
+    sources = inputs.find(job.settings.data)
     for given in manifest.inputs:
         if given.name not in sources or inputs.archive(sources[given.name], folder / given.name) != given.sha256:
-            work.unseal("ingest")
+            files.remove(job.inputs["ingest"] / RECORD)
             raise inputs.changed(Path(given.name))
 
 
@@ -149,15 +172,15 @@ def _compared(before: Version, draft: Version, dataset: Dataset, scratch: Path) 
     return draft.manifest.model_copy(update={"changes": changes, "causes": changes.causes, "reason": reason})
 
 
-def _write_documents(work: Workspace, settings: Settings, manifest: Manifest, report: Report, staging: Path) -> None:
+def _write_documents(job: Job, settings: Settings, manifest: Manifest, report: Report, staging: Path) -> None:
     document = compose(report, settings, manifest)
     (staging / "manifest.json").write_bytes(manifest.model_dump_json(indent=1).encode() + b"\n")
     (staging / "report.html").write_bytes(report_page(document).encode())
     if "docx" in settings.export:
         from pcacore.report.word import write_word
 
-        write_word(document, work.folder("report") / "figures", staging / "report.docx")
+        write_word(document, job.inputs["report"] / "figures", staging / "report.docx")
     if "pdf" in settings.export:
         # Without links: in a PDF they would become absolute paths.
-        print_pdf(report_page(document, csv_as="names"), printed := work.folder("publish") / "report.pdf")
+        print_pdf(report_page(document, csv_as="names"), printed := job.output / "report.pdf")
         shutil.move(printed, staging / printed.name)

@@ -1,5 +1,6 @@
 """What a job asks of the machine or the cluster, by the size of its input."""
 
+from pcacore.core.parallel import MOST_WORKERS
 from pcacore.pipeline.workspace import Workspace
 from pcacore.settings.schema import Settings
 from pcacore.support import files
@@ -8,7 +9,8 @@ HELD_WHOLE = (".xlsx", ".xls", ".ods", ".sav", ".mat")
 
 
 def threads(work: Workspace) -> int:
-    return min(8, 1 + int(_megabytes(work) / 16))
+    megabytes = _megabytes(work)
+    return 1 if megabytes < 1 else min(MOST_WORKERS, 2 + int(megabytes / 16))
 
 
 def memory_mb(work: Workspace) -> int:

@@ -1,146 +1,218 @@
-"""One run of the workflow, from the parsing of the Snakefile to the last line in the terminal."""
+"""What the Snakefile calls: the rules' inputs, the running of a job, and the beginning and end of a run."""
 
-import atexit
-import errno
 import gc
 import json
-import logging
 import os
+import re
+import sys
 import threading
 import time
 import traceback
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
-from filelock import FileLock, Timeout
-
 from pcacore.core import parallel
-from pcacore.pipeline import closing, resources
-from pcacore.pipeline.project import find_analyses
-from pcacore.pipeline.workspace import WORK, Workspace
+from pcacore.pipeline import closing, inputs, resources
+from pcacore.pipeline.failures import Failure, StepFailed, failure_of
+from pcacore.pipeline.job import Job
+from pcacore.pipeline.keys import STEPS
+from pcacore.pipeline.lock import lock_project
+from pcacore.pipeline.project import PROJECT_KEYS, find_analyses
+from pcacore.pipeline.snakemake_internals import Host
+from pcacore.pipeline.workspace import WORK, StepRecord, Workspace, read_record
 from pcacore.report.pdf import find_browser
 from pcacore.settings.schema import Settings
 from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, in_language
+from pcacore.support.i18n import in_language, labelled
 from pcacore.support.progress import Progress
 from pcacore.support.terminal import say
 from pcacore.versions import store
 
-INTERNAL_ERROR = 3
-
-
-class StepFailed(Exception):
-    """Stops one job. Its message is shown when the run ends."""
+# Snakemake would take these for wildcards or path variables.
+UNSAFE_IN_PATH = re.compile(r"[{}<>]|^\s|\s$")
 
 
 class Session:
-    current: ClassVar["Session | None"] = None
+    """The analyses of one workflow or module. Parsing the Snakefile removes nothing."""
 
-    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow, self._closed = workflow, False
-        self._failures: dict[str, closing.Failure] = {}
-        # A cluster's jobs parse the Snakefile again; only the process that directs them may lock and tidy.
-        self._directs = workflow.is_main_process
-        if self._directs:
-            lock_project()
-        self.work = {analysis.wildcard: Workspace(analysis) for analysis in find_analyses(config)}
-        Session.current = self
-        logging.getLogger("snakemake.logging").addFilter(self._without_frames)
-        if cores := workflow.resource_settings.cores:
-            os.environ.setdefault("POLARS_MAX_THREADS", str(min(cores, os.cpu_count() or 1)))
-        if self._directs:
-            self._due = [name for name, work in self.work.items() if work.drop_stale()]
-            self._tune()
-            atexit.register(self.close)
+    begun: ClassVar[dict[tuple[int, Path, str], "Session"]] = {}
 
-    def run(self, step: str, name: str, log: str) -> None:
-        work, started = self.work[name], time.monotonic()
+    @classmethod
+    def of(cls, workflow: Any, config: Mapping[str, Any]) -> "Session":
+        """Each `use rule` parses a module again, and all must share one session."""
+        host = Host(workflow)
+        identity = (id(workflow), host.prefixed(WORK), repr([config.get(key) for key in PROJECT_KEYS]))
+        if identity not in cls.begun:
+            cls.begun[identity] = cls(host, config)
+        return cls.begun[identity]
+
+    def __init__(self, host: Host, config: Mapping[str, Any]) -> None:
+        self._host = host
+        self._config = config
+        self._work_folder = self._host.prefixed(WORK)
+        self._reports = self._host.prefixed(store.REPORTS)
+        self._planned: set[str] = set()  # the analyses that the targets need
+        self._failures: dict[str, Failure] = {}
+        self.work = self._find()
+        self.endings: list[closing.Ending] = []
+        self._host.hide_traceback_of(StepFailed)
+        if self._host.cores:
+            os.environ.setdefault("POLARS_MAX_THREADS", str(min(self._host.cores, os.cpu_count() or 1)))
+        if self._host.directs:
+            self._host.around_execution(self._real_run, self._refuse_mistakes)
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Each analysis's wildcard, by its name."""
+        return {work.analysis.name: wildcard for wildcard, work in self.work.items()}
+
+    def key(self, step: str) -> Callable[[Any], str]:
+        """An input function for a step's key file, which is newer than the output when that is out of date."""
+
+        def key_file(wildcards: Any) -> str:
+            if self._host.directs:
+                self._planned.add(wildcards.name)
+                work = self.work[wildcards.name]
+                work.update_key_file(step, self._data_is_made(work))
+            return f"work/{wildcards.name}/{step}.key"
+
+        return key_file
+
+    def made_inputs(self, name: str) -> list[str]:
+        """What other rules make for an analysis: its table, within a larger workflow, or its model."""
+        work = self.work[name]
+        settings = work.analysis.content
+        if not isinstance(settings, Settings):
+            return []
+        made = [Path(settings.data).as_posix()] if self._data_is_made(work) else []
+        if settings.model and inputs.follows_newest(settings.model):
+            for other in self.work.values():
+                fits = isinstance(other.analysis.content, Settings) and not other.analysis.content.model
+                if fits and other.reports in (Path(settings.model), Path(settings.model).parent):
+                    made.append((other.root / "publish").as_posix())
+        return made
+
+    def given_inputs(self, name: str) -> list[str]:
+        """The analysis file and the data. One that is absent is left out, so that it fails this analysis alone."""
+        work = self.work[name]
+        paths = [work.analysis.file] if work.analysis.file else []
+        if isinstance(work.analysis.content, Settings) and not self._data_is_made(work):
+            paths += files.matching(work.analysis.content.data)
+        # Snakemake fails a job whose input is dated in the future, as a file from another time zone may be.
+        return [
+            path.as_posix() for path in paths if can_be_named(path.as_posix()) and path.stat().st_mtime < time.time()
+        ]
+
+    def example_tables(self, shipped: Callable[[str], str]) -> list[str]:
+        """The missing tables of unchanged example analyses. `shipped` fetches a file of the workflow's repository."""
+        tables = []
+        for work in self.work.values() if self._host.is_module else ():
+            path, settings = work.analysis.file, work.analysis.content
+            if (
+                path
+                and isinstance(settings, Settings)
+                and settings.data.startswith("data/")
+                and not files.matching(settings.data)
+            ):
+                with suppress(Exception):  # each kind of source fails in its own way when it lacks the file
+                    if Path(shipped(path.as_posix())).read_bytes() == path.read_bytes():
+                        tables.append(settings.data)
+        return tables
+
+    def run(self, rule: Callable[[Job], None], name: str, given: Any, output: Any, threads: int, log: Any) -> None:
+        """Does one job. `given`, `output` and `log` are its files, as Snakemake names them."""
+        work, step = self.work[name], rule.__name__
         content = work.analysis.content
+        job = Job(step, work, {key: Path(path) for key, path in given.items() if key in STEPS}, Path(output[0]))
+        started = time.monotonic()
         with in_language(content.language if isinstance(content, Settings) else None):
             try:
-                if step == "ingest" and "pdf" in work.analysis.settings.export and self._directs:
-                    find_browser()
-                with parallel.job(8, Progress(f"{work.analysis.name}, {step}").reached):
-                    getattr(import_module("pcacore.pipeline.stages"), step)(work)
-                Path(log).write_text(f"{step}: done in {time.monotonic() - started:.2f} s\n")
+                if step == "ingest" and self._host.directs:
+                    _prepare_for_report(work)
+                with parallel.job(threads, Progress(f"{work.analysis.name}, {step}").reached):
+                    rule(job)
+                Path(log[0]).write_text(f"{step}: done in {time.monotonic() - started:.2f} s\n")
             except Exception as error:
-                failure = self._failures[name] = _failure(error, log)
+                failure = failure_of(error, log[0])
+                self._failures[name] = failure
                 with suppress(OSError):
-                    Path(log).write_text(traceback.format_exc(), encoding="utf-8")
+                    Path(log[0]).write_text(traceback.format_exc(), encoding="utf-8")
                     files.write_whole(work.failure, json.dumps(failure))
                 raise StepFailed(failure.message) from None
 
-    def upstream(self, name: str) -> list[str]:
-        """What other rules must make first: the table, within a larger workflow, or the model."""
-        self._stop_polling()
-        if not isinstance(settings := self.work[name].analysis.content, Settings):
-            return []
-        needed = [settings.data] * any(rule.is_producer(settings.data) for rule in self._workflow.rules)
-        if settings.model and (Path(settings.model).name == store.LATEST or not store.is_version(Path(settings.model))):
-            for work in self.work.values():
-                fitted = isinstance(work.analysis.content, Settings) and not work.analysis.content.model
-                if fitted and work.reports in (Path(settings.model), Path(settings.model).parent):
-                    needed.append((work.root / "publish.json").as_posix())
-        return needed
+    def _find(self) -> dict[str, Workspace]:
+        analyses = find_analyses(self._config, self._host.is_module)
+        found = {analysis.wildcard: Workspace(analysis, self._work_folder, self._reports) for analysis in analyses}
+        if self._host.directs:
+            for work in found.values():
+                work.create_key_files()
+        return found
 
-    def close(self) -> list[closing.Ending]:
-        """Logs and prints what became of each analysis. Snakemake's own hooks are skipped in too many cases."""
-        if self._closed or self._workflow.executor_plugin is None or self._workflow.dryrun:
-            return []
-        self._closed = True
-        gc.freeze()  # spares the interpreter a search for garbage as it exits
-        return closing.close(self.work, self._failures, self._due)
+    def _data_is_made(self, work: Workspace) -> bool:
+        settings = work.analysis.content
+        if not isinstance(settings, Settings) or not can_be_named(settings.data) or re.search(r"[*?]", settings.data):
+            return False
+        return self._host.makes(Path(settings.data).as_posix())
 
-    def _tune(self) -> None:
+    @contextmanager
+    def _real_run(self) -> Iterator[None]:
+        if lock_project(self._work_folder):
+            self.work |= self._find()  # the run that was waited for may have changed the settings
         # A small run is mostly imports, and collecting garbage among them finds none.
         gc.freeze()
         gc.set_threshold(100_000)
-        if any(resources.threads(self.work[name]) > 1 for name in self._due):
-            # Parsing a large table leaves the interpreter idle, which is time enough to load the plotting library.
-            threading.Thread(target=import_module, args=("pcacore.report.sections",), daemon=True).start()
+        before = {name: read_record(work.root / "publish") for name, work in self.work.items()}
+        for work in self.work.values():
+            files.remove(work.failure)
+        try:
+            yield
+        finally:
+            outcomes = [self._outcome(name, before[name]) for name in self.work if name in self._planned]
+            self.endings = closing.close(outcomes, self._reports)
+            gc.freeze()  # spares the interpreter a search for garbage as it exits
 
-    def _stop_polling(self) -> None:
-        """The profile lifts the limit on the rate of jobs, but the limiter would still poll without a pause.
+    def _outcome(self, name: str, before: StepRecord | None) -> closing.Outcome:
+        work = self.work[name]
+        failure = self._failures.get(name)
+        if failure is None and work.failure.exists():  # left by a job in another process
+            failure = Failure(*json.loads(work.failure.read_bytes()))
+        after = read_record(work.root / "publish")
+        if after is None or (after == before and not work.is_current("publish", self._data_is_made(work))):
+            return closing.Outcome(work, failure)
+        return closing.Outcome(work, failure, after.notes["version"], after != before and after.notes["is_new"])
 
-        Snakemake has these settings only once it builds the graph of jobs, and reads them before any hook runs.
-        """
-        scheduling = self._workflow.scheduling_settings
-        if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
-            scheduling.max_jobs_per_timespan = None
-
-    def _without_frames(self, record: logging.LogRecord) -> bool:
-        """Snakemake would show a user's mistake as a traceback."""
-        if StepFailed.__name__ not in (text := str(record.msg)):
-            return True
-        record.msg = text.partition(":\n")[2].partition(":\n")[2].partition('\n  File "')[0]
-        return not self._directs
-
-
-@cache
-def lock_project() -> FileLock:
-    """One run at a time in a project. The system frees the lock when the process ends, however it ends."""
-    lock = FileLock(WORK / ".lock")
-    try:
-        lock.acquire(timeout=0.2)
-    except Timeout:
-        say(_("Another run is using this project. Waiting for it to finish…"), error=True)
-        lock.acquire()
-    return lock
+    def _refuse_mistakes(self) -> None:
+        """After a dry run: what would stop an analysis before anything is read."""
+        mistakes = []
+        for name, work in self.work.items():
+            try:
+                if name in self._planned and not self._data_is_made(work):
+                    inputs.find(work.analysis.settings.data)
+            except UserError as error:
+                mistakes.append(labelled(work.analysis.name, str(error)))
+        if mistakes:
+            say("\n" + "\n".join(mistakes), error=True)
+            sys.exit(1)
 
 
-def _failure(error: Exception, log: str) -> closing.Failure:
-    if isinstance(error, UserError):
-        return closing.Failure(str(error), error.exit_status, error.language)
-    if isinstance(error, MemoryError):
-        return closing.Failure(_("There is not enough memory. Save the table as CSV, which is read in blocks."), 2)
-    if isinstance(error, OSError):
-        if error.errno in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):
-            return closing.Failure(_("The disk is full, so nothing was published. Free some space and run again."), 2)
-        return closing.Failure(_("A file cannot be read or written: {cause}.", cause=error), 2)
-    message = _("pcacore has a fault of its own here ({error}). The details are in {log}.", error=repr(error), log=log)
-    return closing.Failure(message, INTERNAL_ERROR)
+def can_be_named(path: str) -> bool:
+    """Whether Snakemake would take it for just a path."""
+    return not UNSAFE_IN_PATH.search(path)
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard constraint. Escapes keep Snakemake from seeing the names' own braces."""
+    escaped = ("".join(c if c.isalnum() else f"\\U{ord(c):08x}" for c in name) for name in names)
+    return "|".join(escaped) or "(?!)"
+
+
+def _prepare_for_report(work: Workspace) -> None:
+    if "pdf" in work.analysis.settings.export:
+        find_browser()  # to fail now, not after the analysis
+    if resources.threads(work) > 1:
+        # Parsing a large table leaves the interpreter idle, which is time enough to load the plotting library.
+        threading.Thread(target=import_module, args=("pcacore.report.sections",), daemon=True).start()

@@ -1,133 +1,131 @@
-"""work/<name>/: each step's files, and the seal that says they are whole and up to date.
+"""work/<name>/: a folder for each step's output, and beside it the key file that tells Snakemake to redo it."""
 
-Snakemake goes by dates, so it misses new code, and new content under an old date. A step's declared output is
-therefore its seal, which is removed before a run whenever it no longer holds.
-"""
-
-import hashlib
 import json
-from dataclasses import dataclass
+import os
+import time
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pcacore.pipeline import inputs
+from pcacore.pipeline.keys import STEPS, digest_of, step_keys
 from pcacore.pipeline.project import AnalysisFile
 from pcacore.support import files
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _
 from pcacore.versions import store
-from pcacore.versions.software import software
 
 WORK = Path("work")
-# The settings that each step adds to those of the steps before it.
-STEP_SETTINGS = {
-    "ingest": ("data", "language", "read", "columns", "exclude", "model"),
-    "preprocess": ("missing", "transform", "outliers", "seed"),
-    "eigen": ("scaling", "components", "limits", "rotation", "ranking"),
-    "export": ("export",),
-    "report": (),
-    "publish": ("title", "author", "reason", "credit", "archive_input"),
-}
-STEPS = tuple(STEP_SETTINGS)
+RECORD = "record.json"
+LONG_AGO = 10**18  # in nanoseconds: the year 2001, which every file system can hold
 
 
-def digest_of(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+@dataclass(frozen=True)
+class StepRecord:
+    """What a step's output says of itself."""
+
+    key: str
+    origins: Any  # the state of the data and the model when they were read
+    notes: dict[str, Any]
+
+
+def write_record(folder: Path, record: StepRecord) -> None:
+    """Marks a step's output as whole."""
+    content = {"record": asdict(record), "files": _stamps(folder)}
+    files.write_whole(folder / RECORD, json.dumps(content | {"check": digest_of(content)}))
+
+
+def read_record(folder: Path) -> StepRecord | None:
+    """None if the output is absent or unfinished, or has been changed since."""
+    try:
+        content = json.loads((folder / RECORD).read_bytes())
+        is_whole = content.pop("check") == digest_of(content) and content["files"] == _stamps(folder)
+        return StepRecord(**content["record"]) if is_whole else None
+    except (OSError, ValueError, KeyError, AttributeError, TypeError):
+        return None
+
+
+def _stamps(folder: Path) -> dict[str, list[int]]:
+    return {name: stamp for name, stamp in files.stamps(folder).items() if name not in (RECORD, ".snakemake_timestamp")}
 
 
 @dataclass(frozen=True)
 class Workspace:
+    """Where one analysis works and publishes."""
+
     analysis: AnalysisFile
+    all_work: Path = WORK
+    all_reports: Path = store.REPORTS
 
     @property
     def root(self) -> Path:
-        return WORK / self.analysis.wildcard
+        """Holds the steps' outputs, keys and logs."""
+        return self.all_work / self.analysis.wildcard
 
     @property
     def reports(self) -> Path:
-        return store.REPORTS / self.analysis.name
+        """Holds the published versions."""
+        return self.all_reports / self.analysis.name
+
+    @property
+    def input_copies(self) -> Path:
+        """Where ingest copies the data while it reads them. Publishing moves them, or else copies them again."""
+        return self.root / "input"
 
     @property
     def failure(self) -> Path:
+        """Where a job leaves its error for the directing process."""
         return self.root / "failure.json"
 
-    def folder(self, step: str) -> Path:
-        return self.root / step
+    def keys(self, origins: object) -> dict[str, str]:
+        """Each step's key, for this state of the data and the model."""
+        return step_keys(self.analysis.name, self.analysis.settings, origins)
 
-    def begin(self, step: str) -> Path:
-        self.unseal(step)
-        files.remove(self.folder(step))
-        self.folder(step).mkdir(parents=True)
-        return self.folder(step)
+    def is_current(self, step: str, data_is_made: bool) -> bool:
+        """Whether the step's output is whole, and was made from the present data, settings and software."""
+        record = read_record(self.root / step)
+        if record is None or isinstance(self.analysis.content, UserError):
+            return False
+        # Data that a rule makes may be temporary, and have not changed by being removed.
+        origins = record.origins if self._origins is None and data_is_made else self._origins
+        if origins is None or record.key != self.keys(origins)[step]:
+            return False
+        if step != "publish":
+            return True
+        newest = store.newest(self.reports)
+        return newest is not None and [record.notes["version"], record.notes["stamps"]] == [
+            newest.name,
+            files.stamps(newest),
+        ]
 
-    def seal(self, step: str, **notes: Any) -> None:
-        content = {"key": self._keys[step], "files": files.stamps(self.folder(step)), "notes": notes}
-        files.write_whole(self._seal_path(step), json.dumps(content | {"check": digest_of(content)}))
+    def create_key_files(self) -> None:
+        """Those that are absent. Snakemake lists the folders before it asks for a rule's inputs."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        for step in STEPS:
+            if not (self.root / f"{step}.key").exists():
+                _write_key(self.root / f"{step}.key", LONG_AGO)
 
-    def unseal(self, step: str) -> None:
-        """This step and all after it."""
-        for later in STEPS[STEPS.index(step) :]:
-            files.remove(self._seal_path(later))
+    def update_key_file(self, step: str, data_is_made: bool) -> None:
+        """Makes it newer than the step's output if, and only if, that output is out of date.
 
-    def notes(self, step: str, with_files: bool = True) -> dict[str, Any] | None:
-        """What a step noted in its seal; None if the seal is absent, broken, or for other settings."""
-        try:
-            content = json.loads(self._seal_path(step).read_bytes())
-            whole = content.pop("check") == digest_of(content) and content["key"] == self._keys[step]
-            intact = whole and (not with_files or content["files"] == files.stamps(self.folder(step)))
-        except (OSError, ValueError, KeyError, AttributeError, TypeError):
-            return None
-        return dict(content["notes"]) if intact else None
-
-    def require(self, step: str) -> dict[str, Any]:
-        if (notes := self.notes(step)) is None:
-            raise UserError(
-                _("The settings or the files in {folder} changed during the run. Run again.", folder=self.root)
-            )
-        return notes
-
-    def drop_stale(self) -> bool:
-        """Removes the seals that no longer hold, and says whether there is work to do."""
-        if self.root.is_file():
-            self.root.unlink()
-        files.remove(self.failure)
-        stale = STEPS[0] if isinstance(self.analysis.content, UserError) else self._first_stale()
-        if stale:
-            self.unseal(stale)
-        return stale is not None
-
-    def _first_stale(self) -> str | None:
-        ingested = self.notes("ingest")
-        if ingested is None or ingested["origins"] != inputs.origins(self.analysis.settings):
-            return "ingest"
-        receipt, newest = self.notes("publish"), store.newest(self.reports)
-        published = bool(
-            receipt and newest and receipt["version"] == newest.name and receipt["stamps"] == files.stamps(newest)
+        By dates alone, Snakemake would miss new code, and new content under an old date.
+        """
+        key, output = self.root / f"{step}.key", self.root / step
+        made = max(
+            (path.stat().st_mtime_ns for path in (output, output / ".snakemake_timestamp") if path.exists()), default=0
         )
-        # Publishing moves the exported files into the version, so they are missed only when another is due.
-        for step in STEPS[1:-1]:
-            if self.notes(step, with_files=not (published and step == "export")) is None:
-                return step
-        return None if published else "publish"
-
-    def _seal_path(self, step: str) -> Path:
-        return self.root / f"{step}.json"
+        # Snakemake would not remake a missing output between two that exist, but only this one vouches for the rest.
+        if (made or step == "publish") and not self.is_current(step, data_is_made):
+            _write_key(key, max(time.time_ns(), made + 1_000_000))
+        elif made and key.stat().st_mtime_ns > made:
+            _write_key(key, LONG_AGO)
 
     @cached_property
-    def _keys(self) -> dict[str, str]:
-        settings = self.analysis.settings
-        written = settings.model_dump(mode="json")
-        # Some settings reach further back than their own step.
-        early = {
-            "ingest": [
-                settings.read.below_limit == "half" and settings.missing,
-                sorted(settings.read.model_fields_set | settings.columns.model_fields_set),
-            ],
-            "preprocess": settings.missing == "impute" and settings.components,
-            "eigen": "all_tables" in settings.export,
-        }
-        keys, key = {}, digest_of([software(), self.analysis.name])
-        for step, names in STEP_SETTINGS.items():
-            keys[step] = key = digest_of([key, early.get(step), {name: written[name] for name in names}])
-        return keys
+    def _origins(self) -> dict[str, Any] | None:
+        return inputs.origins(self.analysis.settings)
+
+
+def _write_key(path: Path, date: int) -> None:
+    # Snakemake passes over a newer input whose content it knows, so no content comes twice.
+    path.write_text(f"{time.time_ns()}\n")
+    os.utime(path, ns=(date, date))

@@ -23,7 +23,7 @@ from pcacore.support.findings import Finding, SetAside
 from pcacore.support.i18n import Language, _
 from pcacore.support.matrix_file import MatrixWriter
 
-TABLE, RECORD = "input/extract.csv", "input/extract.json"
+EXTRACT_TABLE, EXTRACT_RECORD = "input/extract.csv", "input/extract.json"
 
 
 class PartRecord(Published):
@@ -70,8 +70,8 @@ def write_extract(dataset: Dataset, version: Path) -> dict[str, str]:
     record |= {"parts": parts, "groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
     record["findings"] = [{"kind": finding.kind, **asdict(finding)} for finding in dataset.findings]
     return {
-        TABLE: files.write_hashed(version / TABLE, _table(dataset)),
-        RECORD: files.write_hashed(version / RECORD, [ExtractRecord(**record).as_bytes()]),
+        EXTRACT_TABLE: files.write_hashed(version / EXTRACT_TABLE, _table(dataset)),
+        EXTRACT_RECORD: files.write_hashed(version / EXTRACT_RECORD, [ExtractRecord(**record).as_bytes()]),
     }
 
 
@@ -98,16 +98,16 @@ def _quoted(cells: pl.Series) -> pl.Series:
 
 def read_extract(version: Path, folder: Path | None) -> Dataset:
     try:
-        if any((version / name).is_symlink() for name in ("input", TABLE, RECORD)):
+        if any((version / name).is_symlink() for name in ("input", EXTRACT_TABLE, EXTRACT_RECORD)):
             raise ValueError("a link")
         return _read(version, folder)
     except (OSError, ValueError, LookupError, TypeError):
-        raise UserError(_("{file} is missing or damaged.", file=TABLE)) from None
+        raise UserError(_("{file} is missing or damaged.", file=EXTRACT_TABLE)) from None
 
 
 def _read(version: Path, folder: Path | None) -> Dataset:
-    record = ExtractRecord.model_validate_json((version / RECORD).read_bytes())
-    (sheet,) = text.read(version / TABLE, Read(encoding="utf-8", separator=","))
+    record = ExtractRecord.model_validate_json((version / EXTRACT_RECORD).read_bytes())
+    (sheet,) = text.read(version / EXTRACT_TABLE, Read(encoding="utf-8", separator=","))
     first, beside = 1 + len(record.groups), 1 + len(record.supplementary)
     numeric = np.arange(first, first + beside + len(record.variables))
     writer, labels, extras = MatrixWriter(folder, "values", len(record.variables)), [], []

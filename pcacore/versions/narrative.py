@@ -29,7 +29,10 @@ def sentences(changes: Changes) -> Iterator[str]:
         old, new = (
             f"{m['analysis']}/{m['version']}" if m else _("none") for m in (changes.model.old, changes.model.new)
         )
-        yield _("Model: {old} → {new}.", old=old, new=new)
+        if old == new:
+            yield _("Model: {name} was replaced by another of that name.", name=new)
+        else:
+            yield _("Model: {old} → {new}.", old=old, new=new)
     yield from _files(changes.files)
     if changes.data:
         yield from _data(changes.data)

@@ -6,7 +6,6 @@ jobs: 100
 keep-going: true
 nolock: true
 rerun-incomplete: true
-rerun-triggers: [mtime]
 scheduler: greedy
 latency-wait: 60  # seconds for a shared file system to show a finished job's files
 slurm-status-command: squeue  # sacct is better where the cluster keeps accounts

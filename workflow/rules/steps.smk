@@ -1,27 +1,14 @@
-from pcacore.pipeline import resources as needs
-
-
-def threads_for(wildcards):
-    return needs.threads(pca.work[wildcards.name])
-
-
-def memory_for(wildcards):
-    return needs.memory_mb(pca.work[wildcards.name])
-
-
-def minutes_for(wildcards):
-    return needs.minutes(pca.work[wildcards.name])
-
-
 # Later steps have the higher priority, so that an analysis is finished before the next is begun.
 
 
 rule ingest:
     """Read the table into blocks of numbers, and copy and hash it meanwhile."""
     input:
-        lambda wildcards: pca.upstream(wildcards.name),
+        given=given_inputs,
+        made=made_inputs,
+        key=pca.key("ingest"),
     output:
-        "work/{name}/ingest.json",
+        directory("work/{name}/ingest"),
     log:
         "work/{name}/ingest.log",
     priority: 0
@@ -30,15 +17,16 @@ rule ingest:
         mem_mb=memory_for,
         runtime=minutes_for,
     run:
-        pca.run("ingest", wildcards.name, log[0])
+        pca.run(pca_rules.ingest, wildcards.name, input, output, threads, log)
 
 
 rule preprocess:
     """Apply exclusions, handle missing values, transform, and find the means and scales."""
     input:
-        "work/{name}/ingest.json",
+        ingest="work/{name}/ingest",
+        key=pca.key("preprocess"),
     output:
-        "work/{name}/preprocess.json",
+        directory("work/{name}/preprocess"),
     log:
         "work/{name}/preprocess.log",
     priority: 1
@@ -47,15 +35,17 @@ rule preprocess:
         mem_mb=memory_for,
         runtime=minutes_for,
     run:
-        pca.run("preprocess", wildcards.name, log[0])
+        pca.run(pca_rules.preprocess, wildcards.name, input, output, threads, log)
 
 
 rule eigen:
     """Decompose, project the samples, diagnose, and check the numbers."""
     input:
-        "work/{name}/preprocess.json",
+        ingest="work/{name}/ingest",
+        preprocess="work/{name}/preprocess",
+        key=pca.key("eigen"),
     output:
-        "work/{name}/eigen.json",
+        directory("work/{name}/eigen"),
     log:
         "work/{name}/eigen.log",
     priority: 2
@@ -64,15 +54,18 @@ rule eigen:
         mem_mb=memory_for,
         runtime=minutes_for,
     run:
-        pca.run("eigen", wildcards.name, log[0])
+        pca.run(pca_rules.eigen, wildcards.name, input, output, threads, log)
 
 
 rule export:
-    """Write the CSV and JSON files."""
+    """Write the CSV and JSON files, which publishing moves into the version."""
     input:
-        "work/{name}/eigen.json",
+        ingest="work/{name}/ingest",
+        preprocess="work/{name}/preprocess",
+        eigen="work/{name}/eigen",
+        key=pca.key("export"),
     output:
-        "work/{name}/export.json",
+        temp(directory("work/{name}/export")),
     log:
         "work/{name}/export.log",
     priority: 3
@@ -81,15 +74,19 @@ rule export:
         mem_mb=memory_for,
         runtime=minutes_for,
     run:
-        pca.run("export", wildcards.name, log[0])
+        pca.run(pca_rules.export, wildcards.name, input, output, threads, log)
 
 
 rule report:
-    """Draw the figures and write the report's sections."""
+    """Draw the figures and write the report's sections, which link to the exported files."""
     input:
-        "work/{name}/export.json",
+        ingest="work/{name}/ingest",
+        preprocess="work/{name}/preprocess",
+        eigen="work/{name}/eigen",
+        export="work/{name}/export",
+        key=pca.key("report"),
     output:
-        "work/{name}/report.json",
+        directory("work/{name}/report"),
     log:
         "work/{name}/report.log",
     priority: 4
@@ -98,15 +95,18 @@ rule report:
         mem_mb=memory_for,
         runtime=minutes_for,
     run:
-        pca.run("report", wildcards.name, log[0])
+        pca.run(pca_rules.report, wildcards.name, input, output, threads, log)
 
 
 rule publish:
     """If anything is new, number the version, render it and rename it into reports/."""
     input:
-        "work/{name}/report.json",
+        ingest="work/{name}/ingest",
+        export="work/{name}/export",
+        report="work/{name}/report",
+        key=pca.key("publish"),
     output:
-        "work/{name}/publish.json",
+        directory("work/{name}/publish"),
     log:
         "work/{name}/publish.log",
     priority: 5
@@ -116,4 +116,4 @@ rule publish:
         runtime=minutes_for,
     localrule: True  # it needs the project's lock, which the directing process holds
     run:
-        pca.run("publish", wildcards.name, log[0])
+        pca.run(pca_rules.publish, wildcards.name, input, output, threads, log)

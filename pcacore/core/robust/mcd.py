@@ -12,7 +12,7 @@ FALSE_ALARMS = 0.05  # the share of clean normal tables in which some row passes
 # The search picks the tightest core, which leaves the other rows further out than the F distribution allows for.
 SELECTION = 1.15
 MOST_STARTS = 200
-WORK = 2_000_000  # starts times rows times the square of the dimension
+SEARCH_WORK = 2_000_000  # starts times rows times the square of the dimension
 RIDGE = 1e-10  # keeps the covariance of rows that lie exactly in a plane invertible
 
 
@@ -53,7 +53,7 @@ def fit_ellipsoid(rows: Floats, judged: int, start: Ints, rng: np.random.Generat
 def _tightest_core(rows: Floats, start: Ints, rng: np.random.Generator) -> Ints:
     """Rousseeuw and Van Driessen's concentration steps, from many starts at once."""
     n, d = rows.shape
-    starts = int(np.clip(WORK // (n * d * d), 4, MOST_STARTS if n < 200 else 20))
+    starts = int(np.clip(SEARCH_WORK // (n * d * d), 4, MOST_STARTS if n < 200 else 20))
     cores = np.vstack([_concentrated(rows, rng.random((starts, n)).argpartition(d, axis=1)[:, : d + 1])[0], start])
     for step in range(30):
         following, volumes = _concentrated(rows, cores)
