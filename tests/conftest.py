@@ -8,6 +8,7 @@ from pcacore.support import files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+os.environ["POLARS_WARN_UNSTABLE"] = "1"
 os.environ["LC_ALL"] = "C.UTF-8"
 
 

@@ -1,4 +1,7 @@
+"""`analyze` and `load`."""
+
 import io
+import pickle
 
 import matplotlib
 import numpy as np
@@ -10,6 +13,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import pcacore
+from pcacore.support import files
 
 WINE = pd.read_csv(DATA / "wine.csv", index_col=0)
 
@@ -86,3 +90,25 @@ def test_a_polars_frame_may_hold_columns_of_any_type():
     frame = pl.from_pandas(WINE.select_dtypes("number").reset_index(drop=True))
     mixed = frame.with_columns(pair=pl.concat_list("ash", "hue"), wait=pl.duration(days=1), day=pl.date(2024, 1, 1))
     assert pcacore.analyze(mixed).eigenvalues.tolist() == pytest.approx(pcacore.analyze(WINE).eigenvalues.tolist())
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_pickled_result_is_whole(project, is_loaded):
+    settings = {"rotation": "varimax", "transform": ["log10"]}
+    result = pcacore.load(project.publish("w", WINE, **settings)) if is_loaded else pcacore.analyze(WINE, **settings)
+    pickled = pickle.dumps(result)
+    expected = result.table("center/loadings"), result.project(WINE[:4])
+    files.remove(project / "reports")
+    copy = pickle.loads(pickled)
+    assert_frame_equal(copy.table("center/loadings"), expected[0])
+    assert_frame_equal(copy.project(WINE[:4]), expected[1])
+    copy.to_html(project / "page.html")
+    assert "Varimax rotation" in (project / "page.html").read_text()
+
+
+def test_projection_gives_rotated_scores_too():
+    result = pcacore.analyze(WINE, rotation="varimax", ranking={"lower_is_better": ["hue"]})
+    rotated = result.table("rotated_scores")
+    projected = result.project(WINE[:5])
+    assert list(projected.columns[-4:]) == ["status", "RC1", "RC2", "RC3"]
+    assert_allclose(projected[rotated.columns], rotated[:5], atol=1e-12)

@@ -13,9 +13,10 @@ from helpers import ROOT, Project, factor_table, load_csv, load_json, need, rese
 
 import pcacore
 from pcacore import UserError
+from pcacore.audit import signatures
 from pcacore.audit.verify import verify
 from pcacore.support import files
-from pcacore.versions import narrative
+from pcacore.versions import log, narrative
 from pcacore.versions.diff import compare
 from pcacore.versions.version import Version
 
@@ -216,6 +217,17 @@ def test_signatures(reports):
     statement.chmod(0o644)
     edit(statement, "reviewed", "approved")
     assert "does not match its signature" in problems(version)[0]
+
+
+@pytest.mark.parametrize(("signed", "is_valid"), [("2020-06-01T12:00:00Z", True), ("2021-06-01T12:00:00Z", False)])
+def test_a_signature_outlives_its_key(reports, monkeypatch, signed, is_valid):
+    keygen = need(shutil.which("ssh-keygen"), "ssh-keygen")
+    subprocess.run([keygen, "-q", "-t", "ed25519", "-N", "", "-f", reports / "li"], check=True)
+    (reports / "allowed").write_text(f'li@lab valid-before="20210101" {(reports / "li.pub").read_text()}')
+    monkeypatch.setattr(log, "now", lambda: signed)
+    signatures.sign(reports / "a/v003", reports / "li", "reviewed", None)
+    said = Project(reports).pcacore("verify", "a/v003", "--signers", "allowed", status=0 if is_valid else 1)
+    assert ("has since expired" if is_valid else "does not allow") in said
 
 
 HOSTILE = [

@@ -65,7 +65,7 @@ def test_only_something_new_is_published(project):
 
 def test_a_change_of_template_is_new(project, tmp_path):
     shutil.copytree(ROOT / "pcacore", tmp_path / "code/pcacore")
-    shutil.copytree(ROOT / "workflow", tmp_path / "code/pcacore/workflow")
+    shutil.copytree(ROOT / "workflow", tmp_path / "code/pcacore/workflow", dirs_exist_ok=True)
     project.analysis("a", TABLE)
     project.snakemake(PYTHONPATH=str(tmp_path / "code"))
     with (tmp_path / "code/pcacore/report/templates/page.css").open("a") as style:

@@ -1,6 +1,1 @@
-"""The Python interface: the workflow's own steps, in memory, with pandas tables as results."""
-
-from pcacore.api.entry import AnalysisWarning, analyze, load
-from pcacore.api.result import Result
-
-__all__ = ["AnalysisWarning", "Result", "analyze", "load"]
+"""The Python interface: the workflow's own steps in memory, and a scikit-learn transformer."""

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -61,8 +62,8 @@ def _check(path: Path, digest: str, signers: Path | None) -> SignatureCheck:
         return SignatureCheck("bad", _("{file} lacks its statement or its signature.", file=path.name))
     content = path.read_bytes()
     with tempfile.TemporaryDirectory() as scratch:
-        common = ["-n", NAMESPACE, "-s", shutil.copy(signature, Path(scratch, "signature"))]
-        if _ssh_keygen(["check-novalidate", *map(str, common)], content).returncode:
+        copy = str(shutil.copy(signature, Path(scratch, "signature")))
+        if _ssh_keygen(["check-novalidate", "-n", NAMESPACE, "-s", copy], content).returncode:
             return SignatureCheck("bad", _("{file} does not match its signature.", file=path.name))
         try:
             said = {name: json.loads(content)[name] for name in ("digest", "signer", "time", "meaning")}
@@ -77,21 +78,46 @@ def _check(path: Path, digest: str, signers: Path | None) -> SignatureCheck:
                 **said,
             )
             return SignatureCheck("unchecked", text)
-        allowed = ["-f", str(signers.resolve())]
-        found = _ssh_keygen(["find-principals", *allowed, *map(str, common[2:])], b"")
-        for principal in found.stdout.decode(errors="replace").splitlines():
-            if not _ssh_keygen(["verify", *allowed, "-I", principal, *map(str, common)], content).returncode:
-                return SignatureCheck(
-                    "trusted",
-                    _(
-                        "Signed “{meaning}” at {time}, in the name of {signer}, by {principal}, a trusted signer.",
-                        principal=principal,
-                        **said,
-                    ),
-                )
+        signer = _allowed_signer(signers, copy, content, at=None)
+        if signer:
+            text = _(
+                "Signed “{meaning}” at {time}, in the name of {signer}, by {principal}, a trusted signer.",
+                principal=signer,
+                **said,
+            )
+            return SignatureCheck("trusted", text)
+        signed_at = _past_time(said["time"])
+        signer = _allowed_signer(signers, copy, content, at=signed_at) if signed_at else None
+        if signer:
+            text = _(
+                "Signed “{meaning}” at {time}, in the name of {signer}, by {principal}, whose key was valid then and "
+                "has since expired. The time is the signer's own statement.",
+                principal=signer,
+                **said,
+            )
+            return SignatureCheck("trusted", text)
     return SignatureCheck(
         "bad", _("{file} is signed by a key that {signers} does not allow.", file=path.name, signers=signers)
     )
+
+
+def _allowed_signer(signers: Path, signature: str, content: bytes, at: datetime | None) -> str | None:
+    """Who signed, if the list allows their key at that time, or else now."""
+    options = ["-f", str(signers.resolve()), "-s", signature]
+    if at:
+        options += ["-O", f"verify-time={at.astimezone():%Y%m%d%H%M%S}"]  # older OpenSSH knows local time only
+    for principal in _ssh_keygen(["find-principals", *options], b"").stdout.decode(errors="replace").splitlines():
+        if not _ssh_keygen(["verify", *options, "-n", NAMESPACE, "-I", principal], content).returncode:
+            return principal
+    return None
+
+
+def _past_time(stated: object) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(str(stated)).astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment <= datetime.now(UTC) else None
 
 
 def _beside(version: Path, number: str) -> Path:

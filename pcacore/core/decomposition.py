@@ -1,15 +1,17 @@
 """Decomposes a table under each scaling, and counts the components to retain."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from pcacore.core.arrays import Floats
-from pcacore.core.centred import CentredTable
+from pcacore.core.blocks import Matrix
+from pcacore.core.centred import CentredTable, precision_of
 from pcacore.core.count import rules
 from pcacore.core.count.parallel_analysis import ParallelAnalysis
 from pcacore.core.model import Subspace
-from pcacore.core.moments import scale_for
+from pcacore.core.moments import Moments, scale_for
 from pcacore.core.scaling import Scaling
 from pcacore.core.solvers import Eigendecomposition, choose_solver, solve
 
@@ -73,3 +75,21 @@ class Decomposition:
         if rule == "kaiser":
             return rules.kaiser(eigenvalues, total, self.table.p)
         return rules.reaching(eigenvalues, total, float(rule.removesuffix("%")))
+
+
+def fit_subspace(values: Matrix, scaling: Scaling, rule: int | str, seed: int) -> Subspace:
+    """The retained components of a complete table. Constant columns take no part, and get weights of zero."""
+    moments = Moments.of(values)
+    varying = np.flatnonzero(~moments.constant & (moments.sd > 0))
+    if not len(varying):
+        raise ValueError("no column varies")
+    columns = values.with_columns(varying)
+    table = replace(CentredTable.of(columns, moments.select(varying)), precision=precision_of(columns))
+    found = Decomposition(table, rule, seed).subspace(scaling)
+    scale = np.ones(values.p)
+    variances = np.zeros(values.p)
+    vectors = np.zeros((values.p, found.k))
+    scale[varying] = found.scale
+    variances[varying] = found.variances
+    vectors[varying] = found.eigenvectors[:, : found.k]
+    return replace(found, mean=moments.mean, scale=scale, variances=variances, eigenvectors=vectors)

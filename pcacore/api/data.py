@@ -12,6 +12,8 @@ from pcacore.eigen.steps import Steps
 from pcacore.ingest.formats.frames import sheet_of_frame, sheet_of_polars
 from pcacore.ingest.parts import Sources
 from pcacore.pipeline import inputs
+from pcacore.settings.loader import YamlMapping, validate
+from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
 from pcacore.wording.terms import components
@@ -51,3 +53,10 @@ def _named(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:
     if not steps.models and columns == type(columns)():
         steps = Steps(steps.settings.model_copy(update={"columns": type(columns)(variables=names)}))
     return steps, pd.DataFrame(array, columns=names, copy=False)
+
+
+def settings_for(data: Data, keywords: dict[str, Any]) -> Settings:
+    """The settings that a call's keywords amount to."""
+    name = os.fspath(data) if isinstance(data, str | os.PathLike) else "DataFrame"
+    paths = {key: os.fspath(value) for key, value in keywords.items() if isinstance(value, os.PathLike)}
+    return validate(YamlMapping("analyze", {**keywords, **paths, "data": name}, {}))

@@ -1,0 +1,137 @@
+"""A result's tables and page, from an analysis in memory or from a version's files."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from pcacore.core.parallel import repeatable
+from pcacore.eigen.results import Analysis
+from pcacore.export import csv
+from pcacore.export.tables import all_tables
+from pcacore.ingest.formats.frames import as_text
+from pcacore.pipeline import inputs
+
+
+class Content(Protocol):
+    """Each table is made when it is wanted."""
+
+    @property
+    def table_paths(self) -> list[str]:
+        """As within a version, without the suffix."""
+
+    def table(self, path: str) -> pd.DataFrame:
+        """Indexed by its first column."""
+
+    def page(self) -> bytes:
+        """The report, without links to files beside it."""
+
+
+@dataclass(frozen=True)
+class Computed(Content):
+    """Of an analysis in memory. `labels` is the caller's own index."""
+
+    analysis: Analysis
+    labels: "pd.Index[Any] | None"
+
+    @property
+    def table_paths(self) -> list[str]:
+        return [table.path for table in all_tables(self.analysis)]
+
+    def table(self, path: str) -> pd.DataFrame:
+        table = next(table for table in all_tables(self.analysis) if table.path == path)
+        with repeatable():
+            frame = table.frame(slice(0, table.height))
+        index = _own_labels(frame["0"], self.labels) if table.header[0] == "sample" else None
+        return _to_pandas(frame, table.header, index)
+
+    def page(self) -> bytes:
+        from pcacore.report.document import compose
+        from pcacore.report.pages import report_page
+        from pcacore.report.sections import build_report
+
+        settings = inputs.without_machine_paths(self.analysis.settings, None)
+        return report_page(compose(build_report(self.analysis), settings, None), csv_as=None).encode()
+
+
+@dataclass(frozen=True)
+class Stored(Content):
+    """Of a published version."""
+
+    folder: Path
+
+    @property
+    def table_paths(self) -> list[str]:
+        found = [file for file in sorted(self.folder.rglob("*.csv")) if not file.is_relative_to(self.folder / "input")]
+        return [file.relative_to(self.folder).with_suffix("").as_posix() for file in found]
+
+    def table(self, path: str) -> pd.DataFrame:
+        return _read(self.folder / f"{path}.csv")
+
+    def page(self) -> bytes:
+        return re.sub(rb' <a href="[^"]+\.csv">[^<]*</a>', b"", (self.folder / "report.html").read_bytes())
+
+    def __reduce__(self) -> tuple[type["Copied"], tuple[dict[str, pd.DataFrame], bytes]]:
+        # A pickle may be opened where the version is not.
+        return Copied, ({path: self.table(path) for path in self.table_paths}, self.page())
+
+
+@dataclass(frozen=True)
+class Copied(Content):
+    """Of a published version, once pickled."""
+
+    tables: dict[str, pd.DataFrame]
+    report: bytes
+
+    @property
+    def table_paths(self) -> list[str]:
+        return list(self.tables)
+
+    def table(self, path: str) -> pd.DataFrame:
+        return self.tables[path]
+
+    def page(self) -> bytes:
+        return self.report
+
+
+def _to_pandas(frame: pl.DataFrame, header: list[str], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
+    def cells(column: pl.Series) -> Any:
+        return column.to_numpy() if column.dtype.is_numeric() else column.cast(pl.String).fill_null("").to_list()
+
+    index = pd.Index(cells(frame["0"])) if index is None else index
+    table = pd.DataFrame({column.name: cells(column) for column in frame.drop("0")}, index=index.rename(header[0]))
+    return table.set_axis(header[1:], axis="columns")
+
+
+def _own_labels(names: pl.Series, labels: "pd.Index[Any] | None") -> "pd.Index[Any] | None":
+    """Samples that the caller's index named get its own labels back, so that the result joins with the input."""
+    if labels is None:
+        return None
+    written = as_text(labels := labels.to_flat_index()).str.strip_chars()
+    if written.equals(names):
+        return labels
+    if not (written == names.first()).any() or written.is_duplicated().any():
+        return None
+    positions = names.replace_strict(written, np.arange(len(written)), default=-1).to_numpy()
+    return None if (positions < 0).any() else labels[positions]
+
+
+def _read(path: Path) -> pd.DataFrame:
+    header, text = csv.read_header(path), csv.scan_text(path).collect()
+    status = header.index("status") if path.stem == "scores" else len(header)
+
+    def typed(index: int, column: pl.Series) -> pl.Series:
+        counts = header[index] in ("rank", "rank_low", "rank_high", "samples", "missing_cells")
+        names = (
+            index == 0
+            or (index >= status and not counts)
+            or (index == 1 and path.stem in ("group_centroids", "filled_cells"))
+        )
+        whole = counts and not column.str.contains(r"\D").any()
+        return csv.restored(column).alias(column.name) if names else column.cast(pl.Int64 if whole else pl.Float64)
+
+    return _to_pandas(pl.DataFrame([typed(*item) for item in enumerate(text)]), header)
