@@ -114,7 +114,7 @@ def diff(old: Path, new: Path) -> None:
 
     before, after = Version.verified(old), Version.verified(new)
     with in_language(after.manifest.language):
-        reason = [_("Reason: {reason}", reason=after.manifest.reason)] * bool(after.manifest.reason)
+        reason = [_("Reason: {reason}", reason=after.manifest.reason)] if after.manifest.reason else []
         heading = f"{before.folder.as_posix()} → {after.folder.as_posix()}"
         say("\n  ".join([heading, *reason, *narrative.sentences(compare(before, after))]))
 

@@ -111,7 +111,8 @@ def _own_labels(names: pl.Series, labels: "pd.Index[Any] | None") -> "pd.Index[A
     """Samples that the caller's index named get its own labels back, so that the result joins with the input."""
     if labels is None:
         return None
-    written = as_text(labels := labels.to_flat_index()).str.strip_chars()
+    labels = labels.to_flat_index()
+    written = as_text(labels).str.strip_chars()
     if written.equals(names):
         return labels
     if not (written == names.first()).any() or written.is_duplicated().any():
@@ -121,7 +122,8 @@ def _own_labels(names: pl.Series, labels: "pd.Index[Any] | None") -> "pd.Index[A
 
 
 def _read(path: Path) -> pd.DataFrame:
-    header, text = csv.read_header(path), csv.scan_text(path).collect()
+    header = csv.read_header(path)
+    text = csv.scan_text(path).collect()
     status = header.index("status") if path.stem == "scores" else len(header)
 
     def typed(index: int, column: pl.Series) -> pl.Series:

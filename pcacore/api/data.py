@@ -45,8 +45,8 @@ def _named(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:
     """An array has no names to go by: every column is a variable, in the model's order if there is one."""
     array = np.atleast_2d(array)
     names = components(array.shape[1], "V")
-    if steps.models and not set(needed := steps.models[0].transforms.inputs) <= set(names):
-        names = needed
+    if steps.models and not set(steps.models[0].transforms.inputs) <= set(names):
+        names = steps.models[0].transforms.inputs
     if array.ndim != 2 or array.shape[1] != len(names):
         raise UserError(_("The array must have a row for each sample and {count} columns.", count=len(names)))
     columns = steps.settings.columns

@@ -16,7 +16,8 @@ from pcacore.versions.version import Version
 def analyze(data: Data, **settings: Any) -> Result:
     """Analyse a DataFrame, an array or a file. The keywords are an analysis file's keys. Nothing is written."""
     given = settings_for(data, settings)
-    if extras := set(given.export) - {"all_tables"}:
+    extras = set(given.export) - {"all_tables"}
+    if extras:
         raise UserError(
             _(
                 "`analyze` writes no files, so it cannot export {names}. Use `pcacore run`.",

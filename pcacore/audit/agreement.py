@@ -55,14 +55,16 @@ def _csv_difference(stored: Path, fresh: Path, leniency: Leniency) -> str | None
         if old.height != new.height:
             return _("its number of rows")
         for was, now in zip(old, new, strict=True):
-            differs, numbers = was.ne_missing(now).to_numpy(), now.cast(pl.Float64, strict=False)
+            differs = was.ne_missing(now).to_numpy()
+            numbers = now.cast(pl.Float64, strict=False)
             if was.name != "0" and numbers.null_count() == now.null_count():
                 # Names may look like numbers, but only measured numbers have a fraction or an exponent.
                 measured = now.str.contains(r"[.e]").fill_null(False).to_numpy()
                 differs = differs & (
                     ~measured | _far(was.cast(pl.Float64, strict=False).to_numpy(), numbers.to_numpy())
                 )
-            for row in map(int, np.flatnonzero(differs)[:1]):
+            if differs.any():
+                row = int(differs.argmax())
                 return _(
                     "row {row}, {column}: {old} instead of {new}",
                     row=row + 2,
@@ -86,7 +88,8 @@ def _json_differences(stored: Any, fresh: Any, at: str, leniency: Leniency) -> I
         for key in stored if leniency.additions else {**stored, **fresh}:
             yield from _json_differences(stored.get(key), fresh.get(key), f"{at}.{key}".lstrip("."), leniency)
     elif _is_measured(fresh) and _is_measured(stored) and np.shape(stored) == np.shape(fresh):
-        old, new = np.array(stored, dtype=np.float64), np.array(fresh, dtype=np.float64)
+        old = np.array(stored, dtype=np.float64)
+        new = np.array(fresh, dtype=np.float64)
         # An angle near zero is the arc cosine of a number near one, which keeps only half its digits.
         far = _far(old, new) & (np.abs(old - new) > 1e-5 * at.endswith("angles")) | (np.isnan(old) != np.isnan(new))
         for where in np.argwhere(np.atleast_1d(far))[:1]:

@@ -43,7 +43,8 @@ def recompute_earlier(version: Version, offered: Sequence[Path], scratch: Path) 
     problems = today.problems(Leniency((*WORDING, *judged, *RECORDED_OTHERWISE), additions=True), _expected(today))
     if not problems:
         return [], [_proved(), *_judged_otherwise(today)]
-    if not (changes := list(_changes(version, today.results))):
+    changes = list(_changes(version, today.results))
+    if not changes:
         return problems, []
     if _decomposition_agrees(today):
         return [], [_proved(), _("Its other files were not recomputed."), *changes, *_judged_otherwise(today)]
@@ -91,7 +92,8 @@ def _column(path: Path, index: int) -> pl.Series:
 
 
 def _judged_otherwise(rerun: Rerun) -> Iterator[str]:
-    version, stored = rerun.version, _lead(rerun.version, "scores")
+    version = rerun.version
+    stored = _lead(rerun.version, "scores")
     if version.settings.model or not stored.exists():
         return
     fresh = rerun.folder / stored.relative_to(version.folder)
@@ -114,15 +116,13 @@ def _changes(version: Version, results: Analysis) -> Iterator[str]:
     elif recorded.samples_read != (results.dataset.matrix_n or results.dataset.values.n):
         yield _("This release would account for the rows differently.")
     kept = set(results.variables)
-    if gone := [name for name in recorded.variables if name not in kept]:
+    gone = [name for name in recorded.variables if name not in kept]
+    if gone:
         yield _("This release would leave out or rename {names}.", names=listing(gone))
     elif len(recorded.variables) != len(results.variables):
         yield _("This release would analyse further variables.")
-    if (
-        (scores := _lead(version, "scores")).exists()
-        and isinstance(results, SampleAnalysis)
-        and recorded.samples == results.n
-    ):
+    scores = _lead(version, "scores")
+    if scores.exists() and isinstance(results, SampleAnalysis) and recorded.samples == results.n:
         header = csv.read_header(scores)
         start = header.index("status") + 1 if "status" in header else len(header)
         labels = [_column(scores, i).to_list() for i in (0, *range(start, len(header))) if header[i] != "missing_cells"]
@@ -142,7 +142,9 @@ def _changes(version: Version, results: Analysis) -> Iterator[str]:
 
 
 def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Analysis:
-    settings, recorded, scores = version.settings, version.results.data, _lead(version, "scores")
+    settings = version.settings
+    recorded = version.results.data
+    scores = _lead(version, "scores")
     reading = next(iter(recorded.reading.values()))
     analysed = _column(scores, 0) if scores.exists() else pl.Series([], dtype=pl.String)
     chosen = {key: value for key, value in reading.items() if key in Read.model_fields}
@@ -151,7 +153,8 @@ def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Analysis:
     settings = settings.model_copy(
         update={"read": Read(**read | {"spectrum": False}), "columns": settings.columns.model_copy(update=columns)}
     )
-    dataset = replace(version.steps, settings=settings).ingest(sources, folder := _within(scratch))
+    folder = _within(scratch)
+    dataset = replace(version.steps, settings=settings).ingest(sources, folder)
     left_out = dataset.samples.filter(~dataset.samples.is_in(analysed.implode())).to_list() if scores.exists() else []
     steps = replace(version.steps, settings=settings.model_copy(update={"exclude": dict.fromkeys(left_out, "")}))
     prepared = _with_recorded_fills(version, steps.preprocess(dataset, folder))
@@ -159,11 +162,13 @@ def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Analysis:
 
 
 def _with_recorded_fills(version: Version, prepared: Prepared) -> Prepared:
-    table, model = _lead(version, "preprocessed"), version.models[0]
+    table = _lead(version, "preprocessed")
+    model = version.models[0]
     if version.settings.missing != "impute" or not table.exists():
         return prepared
     recorded = csv.scan_text(table).drop("0").cast(pl.Float64, strict=False).collect().to_numpy()
-    values, gaps = np.array(prepared.values.read()), tuple(prepared.selection.filled_in_table().T)
+    values = np.array(prepared.values.read())
+    gaps = tuple(prepared.selection.filled_in_table().T)
     if recorded.shape == values.shape:
         values[gaps] = model.unscaled(recorded)[gaps]
     filled = Matrix.of(values)

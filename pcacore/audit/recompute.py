@@ -30,7 +30,8 @@ class Recomputed:
 
 def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recomputed:
     """In a whole history, where the version is not `alone`, an offered input may be meant for another."""
-    manifest, stored = version.manifest, checksums.read(version.folder) or {}
+    manifest = version.manifest
+    stored = checksums.read(version.folder) or {}
     has_inputs = version.sources(offered) is not None
     from_extract = not has_inputs and manifest.is_extract and not (offered and alone)
     if not has_inputs and not from_extract:
@@ -52,7 +53,8 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
         if manifest.format < FORMAT:
             problems, notes = recompute_earlier(version, offered, Path(scratch))
             return Recomputed([*problems, *_model_problems(version)], notes)
-        (work := Path(scratch, "work")).mkdir()
+        work = Path(scratch, "work")
+        work.mkdir()
         try:
             dataset = version.dataset(work, offered)
             assert dataset is not None
@@ -70,7 +72,8 @@ def recompute(version: Version, offered: Sequence[Path], alone: bool) -> Recompu
             floor=OF_LARGEST,
         )
     ]
-    notes = notes * (not problems)
+    if problems:
+        notes.clear()
     if from_extract:
         notes.append(
             _("This began at the archived extract. To check the reading too, give the original with `--input`.")
@@ -105,5 +108,6 @@ def _same_report(version: Version, results: Analysis) -> bool:
     with in_language(results.settings.language):
         if narrative.with_history(report.summary, version.manifest) != version.manifest.summary:
             return False
-    page, path = report_page(compose(report, version.settings, version.manifest)), version.folder / "report.html"
+    page = report_page(compose(report, version.settings, version.manifest))
+    path = version.folder / "report.html"
     return path.exists() and page.encode() == path.read_bytes()

@@ -41,8 +41,8 @@ class Rerun:
                 found.append(_("{file} does not follow from the input.", file=name))
             elif name not in self.stored:
                 found.append(_("{file} is missing.", file=name))
-            elif self.stored[name] != self.fresh[name] and (
-                place := first_difference(self.version.folder / name, self.folder / name, leniency)
-            ):
-                found.append(_("{file} differs from the recomputed one at {place}.", file=name, place=place))
+            elif self.stored[name] != self.fresh[name]:
+                place = first_difference(self.version.folder / name, self.folder / name, leniency)
+                if place:
+                    found.append(_("{file} differs from the recomputed one at {place}.", file=name, place=place))
         return found

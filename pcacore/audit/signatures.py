@@ -38,7 +38,8 @@ def sign(version: Path, key: Path, meaning: str, signer: str | None) -> Path:
     if signed.returncode:
         cause = " ".join(signed.stderr.decode(errors="replace").split())
         raise UserError(_("{key} cannot sign: {cause}. Give an OpenSSH private key.", key=key, cause=cause))
-    path = next(path for number in count(1) if not (path := _beside(version, str(number))).exists())
+    candidates = (_beside(version, str(number)) for number in count(1))
+    path = next(path for path in candidates if not path.exists())
     for target, data in ((path, content), (_signature_of(path), signed.stdout)):
         with target.open("xb") as file:
             file.write(data)
@@ -129,6 +130,7 @@ def _signature_of(statement: Path) -> Path:
 
 
 def _ssh_keygen(arguments: list[str], content: bytes) -> subprocess.CompletedProcess[bytes]:
-    if (program := shutil.which("ssh-keygen")) is None:
+    program = shutil.which("ssh-keygen")
+    if program is None:
         raise UserError(_("Signatures need `ssh-keygen`, which is not installed. Install OpenSSH 8.2 or newer."))
     return subprocess.run([program, "-Y", *arguments], input=content, capture_output=True, check=False)

@@ -57,7 +57,7 @@ def _history(analysis: Path, folders: list[Path]) -> Verdict:
     with in_language(_language_of(folders[-1]) if folders else None):
         problems = list(chain.problems(analysis))
         note = n_("The history of {n} version is unbroken.", "The history of {n} versions is unbroken.", len(folders))
-        return Verdict(analysis, problems, [note] * (not problems))
+        return Verdict(analysis, problems, [] if problems else [note])
 
 
 def _is_analysis(folder: Path) -> bool:

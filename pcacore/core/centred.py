@@ -103,7 +103,8 @@ class CentredTable:
         if self.p <= sizes.CROSS_PRODUCT_VARIABLES:
             return np.asarray(self.fold_products[0].sum(axis=0) / (self.n - 1))
         # A p x p product for each block would fill the memory, so the workers share one, strip by strip.
-        total, height = np.zeros((self.p, self.p)), max(1, PANEL_CELLS // self.p)
+        total = np.zeros((self.p, self.p))
+        height = max(1, PANEL_CELLS // self.p)
         strips = [slice(start, start + 250) for start in range(0, self.p, 250)]
         for start in range(0, self.n, height):
             report_progress(start / self.n)
@@ -121,7 +122,8 @@ class CentredTable:
 
     def gram(self, scale: Floats) -> Floats:
         """Z Zᵀ / (n - 1), which has the same eigenvalues as the covariance matrix."""
-        total, height = np.zeros((self.n, self.n)), max(1, 2 * PANEL_CELLS // self.p)
+        total = np.zeros((self.n, self.n))
+        height = max(1, 2 * PANEL_CELLS // self.p)
         for start in range(0, self.n, height):
             stop = min(start + height, self.n)
             panel = self.centre(self.rows.read(slice(start, stop)))

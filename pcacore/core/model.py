@@ -125,7 +125,8 @@ class Subspace:
         """In place. A missing cell becomes what the row's other cells lead one to expect."""
         block -= self.mean
         block /= self.scale
-        if len(incomplete := np.flatnonzero(np.isnan(block @ np.ones(block.shape[1])))):
+        incomplete = np.flatnonzero(np.isnan(block @ np.ones(block.shape[1])))
+        if len(incomplete):
             block[incomplete] = self._completed(block[incomplete])
         return block
 
@@ -133,7 +134,8 @@ class Subspace:
         """Overwrites the block with the residuals."""
         z = self.scaled(block)
         scores = z @ self.eigenvectors
-        retained, directions = scores[:, : self.k], np.ascontiguousarray(self.eigenvectors[:, : self.k].T)
+        retained = scores[:, : self.k]
+        directions = np.ascontiguousarray(self.eigenvectors[:, : self.k].T)
         # A few rows at a time, so that the rebuilt values never leave the processor's cache.
         height = max(4, 50_000 // z.shape[1])
         for start in range(0, len(z), height):
@@ -142,7 +144,9 @@ class Subspace:
 
     def _completed(self, z: Floats) -> Floats:
         """The expected values under probabilistic PCA, which shrinks weak components instead of trusting them."""
-        eigenvalues, (p, k) = self.eigenvalues[: self.k], (len(self.mean), self.k)
+        eigenvalues = self.eigenvalues[: self.k]
+        p = len(self.mean)
+        k = self.k
         noise = max((self.total_variance - eigenvalues.sum()) / max(1, p - k), 1e-9 * eigenvalues[-1])
         weights = self.eigenvectors[:, :k] * np.sqrt(np.maximum(eigenvalues - noise, 0))
         gaps = np.isnan(z)
@@ -200,7 +204,8 @@ class Model(Subspace):
         return bool(self.new_limits.q < floor or (self.new_outlier_limits.q or np.inf) < self.new_limits.q)
 
     def classify_new(self, t2: Floats, q: Floats) -> Ints:
-        extreme, outlier = self.new_limits.exceeded(t2, q), self.new_outlier_limits.exceeded(t2, q)
+        extreme = self.new_limits.exceeded(t2, q)
+        outlier = self.new_outlier_limits.exceeded(t2, q)
         return np.where(outlier, OUTLIER, extreme).astype(np.int8)
 
 

@@ -27,15 +27,18 @@ class Moments:
     @staticmethod
     def of_block(block: Floats) -> "Moments":
         """Of the cells that are not NaN. Overwrites the block."""
-        low, high = _extreme(np.fmin, block, np.inf), _extreme(np.fmax, block, -np.inf)
+        low = _extreme(np.fmin, block, np.inf)
+        high = _extreme(np.fmax, block, -np.inf)
         # Measured from a value of its own, a column near 1e9 keeps its small digits.
         origin = np.where(low > high, 0.0, np.where(np.isnan(block[0]), low, block[0])) if len(block) else 0.0
         block -= origin
-        count, sums = np.full(block.shape[1], float(len(block))), np.ones(len(block)) @ block
+        count = np.full(block.shape[1], float(len(block)))
+        sums = np.ones(len(block)) @ block
         if np.isnan(sums).any():
             gaps = np.isnan(block)
             block[gaps] = 0
-            count, sums = count - gaps.sum(axis=0), block.sum(axis=0)
+            count = count - gaps.sum(axis=0)
+            sums = block.sum(axis=0)
         shift = ratio(sums, count)
         squares = np.maximum(np.einsum("ij,ij->j", block, block) - sums * shift, 0)
         return Moments(count, origin + shift, squares, low, high)
@@ -45,7 +48,8 @@ class Moments:
         count, step = self.count + other.count, other.mean - self.mean
         share = ratio(other.count, count)
         squares = self.squares + other.squares + step**2 * self.count * share
-        low, high = np.minimum(self.low, other.low), np.maximum(self.high, other.high)
+        low = np.minimum(self.low, other.low)
+        high = np.maximum(self.high, other.high)
         return Moments(count, self.mean + step * share, squares, low, high)
 
     def select(self, columns: Ints) -> "Moments":

@@ -62,13 +62,18 @@ def rank(model: Model, rows: Floats, directions: Floats, seed: int) -> Ranking:
         return _ranks(centred @ (their_net / fit.scale)), flipped
 
     # Drawn from the rows in order of score, so that the order of the file changes nothing.
-    by_score, centred = rows[np.argsort(score, kind="stable")], rows - model.mean
-    ranks, flipped = np.empty((RESAMPLES, len(rows)), np.int32), np.empty((RESAMPLES, model.k), dtype=bool)
+    by_score = rows[np.argsort(score, kind="stable")]
+    centred = rows - model.mean
+    ranks = np.empty((RESAMPLES, len(rows)), np.int32)
+    flipped = np.empty((RESAMPLES, model.k), dtype=bool)
     for draw, result in enumerate((ordered_map if rows.size > 20_000 else map)(resample, range(RESAMPLES))):
         ranks[draw], flipped[draw] = result
     ranks.sort(axis=0)
-    own, tail, flips = _ranks(score), int(0.025 * RESAMPLES), flipped.mean(axis=0)
-    low, high = np.minimum(ranks[tail], own), np.maximum(ranks[-1 - tail], own)
+    own = _ranks(score)
+    tail = int(0.025 * RESAMPLES)
+    flips = flipped.mean(axis=0)
+    low = np.minimum(ranks[tail], own)
+    high = np.maximum(ranks[-1 - tail], own)
     effect = net * directions * np.sqrt(model.variances)
     opposed = np.flatnonzero(effect < -CLEAR_WEIGHT * np.abs(effect).max())
     return Ranking(score, own, low, high, weights, net, directions, flips, opposed)
@@ -79,7 +84,8 @@ def _composite(fit: Subspace, directions: Floats, rotation: Rotation | None) -> 
     loadings, coefficients = fit.loadings[:, : fit.k], fit.eigenvectors[:, : fit.k]
     if rotation is not None:
         loadings, coefficients = rotation.pattern, rotation.score_coefficients
-    up, variances = benefit_signs(loadings, directions), (loadings**2).sum(axis=0)
+    up = benefit_signs(loadings, directions)
+    variances = (loadings**2).sum(axis=0)
     weights = variances / variances.sum()
     return loadings * up, weights, coefficients @ (up * weights)
 

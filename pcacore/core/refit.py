@@ -11,7 +11,8 @@ from pcacore.core.solvers import leading
 
 def refit(rows: Floats, scaling: Scaling, k: int) -> Subspace:
     """Means and scales are fitted afresh too."""
-    moments = Moments.of_block(z := rows.copy())
+    z = rows.copy()
+    moments = Moments.of_block(z)
     sd = np.where(moments.constant, 0, moments.sd)
     scale = scale_for(scaling, sd)
     np.subtract(rows, moments.mean, out=z)

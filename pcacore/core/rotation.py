@@ -85,7 +85,8 @@ def varimax(loadings: Floats, tolerance: float) -> Floats:
     which every two-variable table has.
     """
     k = loadings.shape[1]
-    normal, rotation = ratio(loadings, np.linalg.norm(loadings, axis=1, keepdims=True)), np.eye(k)
+    normal = ratio(loadings, np.linalg.norm(loadings, axis=1, keepdims=True))
+    rotation = np.eye(k)
     for _ in range(2000):
         largest = 0.0
         for a, b in combinations(range(k), 2):

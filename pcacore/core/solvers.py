@@ -42,9 +42,11 @@ def solve(table: CentredTable, scale: Floats, rule: CountRule, solver: Solver) -
     def count(eigenvalues: Floats) -> int:
         return max(TABULATED, rule(eigenvalues))
 
-    following, noise = None, max(table.n, table.p) * EPSILON
+    following = None
+    noise = max(table.n, table.p) * EPSILON
     if solver == "krylov":
-        if (found := _krylov(table, scale, count)) is None:
+        found = _krylov(table, scale, count)
+        if found is None:
             return solve(table, scale, rule, choose_solver(table, every_eigenvalue=True))
         eigenvalues, vectors, following = found
     elif solver == "svd":
@@ -72,7 +74,8 @@ def solve(table: CentredTable, scale: Floats, rule: CountRule, solver: Solver) -
     vectors = vectors[:, np.flatnonzero(real[: vectors.shape[1]])[: count(eigenvalues)]]
     # A variable far fainter than a component would get an element of pure rounding error; C v / λ gives its true one.
     kept = eigenvalues[: vectors.shape[1]]
-    if table.values is not None and (faint := (table.sd / scale)[:, None] < 1e-8 * np.sqrt(kept)).any():
+    faint = (table.sd / scale)[:, None] < 1e-8 * np.sqrt(kept)
+    if table.values is not None and faint.any():
         vectors[faint] = (table.times_covariance(vectors, scale) / kept)[faint]
     return Eigendecomposition(eigenvalues, vectors * signs(vectors), solver, following)
 
@@ -96,7 +99,8 @@ def _krylov(table: CentredTable, scale: Floats, count: CountRule) -> tuple[Float
 
     SciPy's solvers take a vector at a time or need the count beforehand, and either costs many more passes.
     """
-    short, spare = min(table.n, table.p), 4
+    short = min(table.n, table.p)
+    spare = 4
     rng = np.random.default_rng(0)
     sample = table.centre(table.rows.thinned(int(np.clip(PANEL_CELLS // table.p, 20, 200))).read())
     sample /= scale
@@ -109,7 +113,8 @@ def _krylov(table: CentredTable, scale: Floats, count: CountRule) -> tuple[Float
             return None
         fresh = np.hstack([fresh, rng.normal(size=(table.p, width - fresh.shape[1]))])
         fresh = _orthonormal(fresh, basis)
-        basis, images = np.hstack([basis, fresh]), np.hstack([images, table.times_covariance(fresh, scale)])
+        basis = np.hstack([basis, fresh])
+        images = np.hstack([images, table.times_covariance(fresh, scale)])
         values, mix = descending(basis.T @ images)
         vectors = basis @ mix[:, :width]
         fresh = images @ mix[:, :width] - vectors * values[:width]

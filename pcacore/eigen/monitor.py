@@ -70,7 +70,8 @@ def _far_off(run: Monitoring) -> Iterator[Finding]:
     columns = drift.far_off(model, moments)
     if len(columns):
         names = [model.variables[column] for column in columns[:MOST_NAMED]]
-        now, usual = float(moments.mean[columns[0]]), float(model.mean[columns[0]])
+        now = float(moments.mean[columns[0]])
+        usual = float(model.mean[columns[0]])
         yield UnitSuspect(names=names, count=len(columns), now=now, usual=usual)
 
 

@@ -112,7 +112,8 @@ def on_correlations(model: Model, correlation: Floats, adequacy: Adequacy | None
 
 def _on_count(solution: Solution, settings: Settings) -> list[Finding]:
     model = solution.model
-    n, p = model.n, len(model.variables)
+    n = model.n
+    p = len(model.variables)
     findings: list[Finding] = []
     if not solution.has_structure:
         findings.append(TooFewSamples(n=n) if n < FEWEST_TO_TELL else NoStructure(n=n))

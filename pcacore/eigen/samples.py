@@ -63,7 +63,8 @@ def project(model: Model, prepared: Prepared, folder: Path | None) -> ProjectedT
 
 def _explained(prepared: Prepared, model: Model, rows: Ints, fit: Subspace, yardstick: Limits) -> Iterator[Explanation]:
     """Only measured cells are quoted. An imputed one is no cause; a non-detect can be, but has no value."""
-    selection, values = prepared.selection, prepared.values.take(rows)
+    selection = prepared.selection
+    values = prepared.values.take(rows)
     own = selection.in_dataset(rows)
     cells = selection.filled[np.isin(selection.filled[:, 0], own)]
     filled = np.array([np.isin(selection.columns, cells[cells[:, 0] == row, 1]) for row in own])

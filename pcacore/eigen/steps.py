@@ -32,10 +32,8 @@ class Steps:
         """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
         _refuse_unfit(models)
         keys = {"missing", "keep_values", "below_limit", "spectrum"} - settings.read.model_fields_set
-        read, columns = (
-            settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys}),
-            settings.columns,
-        )
+        read = settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys})
+        columns = settings.columns
         if "ignore" not in columns.model_fields_set:
             wanted = {columns.id, *(columns.groups or ()), *columns.supplementary}
             columns = columns.model_copy(
@@ -108,7 +106,8 @@ def _refuse_unfit(models: Sequence[Model]) -> None:
         raise UserError(
             _("The model has no limits, so it cannot judge samples. Fit it with more samples or fewer components.")
         )
-    if collapsed := [model for model in models if model.has_collapsed_limit]:
+    collapsed = [model for model in models if model.has_collapsed_limit]
+    if collapsed:
         raise UserError(
             _(
                 "The model's Q limit for new samples has collapsed to {limit:.3g}, which its own samples would fail, "

@@ -18,7 +18,8 @@ _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 def csv_bytes(table: ResultTable) -> Iterator[bytes | memoryview]:
     def piece(span: slice) -> memoryview:
-        frame, buffer = table.frame(span), io.BytesIO()
+        frame = table.frame(span)
+        buffer = io.BytesIO()
         texts = [defused(column) for column in frame if column.dtype == pl.String]
         frame.with_columns(texts).write_csv(buffer, include_header=False)
         return buffer.getbuffer()

@@ -145,7 +145,8 @@ def _sample_tables(results: SampleAnalysis, samples: Samples) -> Iterator[Result
             pl.Series(list(samples.supplementary)),
             correlations,
         )
-    if groupings := samples.groups:
+    groupings = samples.groups
+    if groupings:
         yield _of_arrays(
             f"{model.scaling}/group_centroids",
             ["group", "level", "samples", *headings],

@@ -20,11 +20,12 @@ _SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
 
 
 def workbook_bytes(tables: Sequence[ResultTable], answer: Sequence[str]) -> bytes:
-    for table in (table for table in tables if table.height >= MOST_ROWS or len(table.header) > MOST_COLUMNS):
+    too_large = [table for table in tables if table.height >= MOST_ROWS or len(table.header) > MOST_COLUMNS]
+    if too_large:
         raise UserError(
             _(
                 "The table {name} is larger than an Excel sheet. Remove xlsx from `export`, and use the CSV files.",
-                name=table.path,
+                name=too_large[0].path,
             )
         )
     output = io.BytesIO()

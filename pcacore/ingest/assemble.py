@@ -176,7 +176,8 @@ def _dataset(
 
 
 def _finished(dataset: Dataset, settings: Settings, model_variables: Sequence[str] | None) -> Dataset:
-    if kind := settings.read.matrix:
+    kind = settings.read.matrix
+    if kind:
         values = square.declared(dataset.values, kind)
         return replace(dataset, values=values, matrix_kind=kind, matrix_n=settings.read.n)
     if settings.read.samples_in is None and not model_variables:

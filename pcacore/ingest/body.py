@@ -63,7 +63,8 @@ class Body:
         """Returns the line of each sample in its file, and the columns of text."""
         decimal, columns = table.reading["decimal"], table.layout.grid.columns
         codes = missing_codes(self.settings.missing, decimal)
-        numeric, labels = columns[wanted.numeric], columns[wanted.labels].tolist()
+        numeric = columns[wanted.numeric]
+        labels = columns[wanted.labels].tolist()
 
         def parse(piece: Piece) -> ParsedRows | Grid:
             block = None if table.last_line else piece.quick_block(numeric, labels, decimal)
@@ -141,7 +142,8 @@ class Body:
             return UserError(paragraph([place(where), problem]))
 
         stray_truths = (cells.kinds == Kind.BOOLEAN) & (cells.kinds == Kind.NUMBER).any(axis=0)
-        if len(where := np.argwhere((cells.kinds >= Kind.ABOVE_LIMIT) | stray_truths)):
+        where = np.argwhere((cells.kinds >= Kind.ABOVE_LIMIT) | stray_truths)
+        if len(where):
             own = where[where[:, 1] == where[0, 1]]
             if table.discreet and table.reading["format"] == "text":
                 _refuse_shifted(grid.crop(np.unique(own[:, 0])), table, offset)
@@ -153,17 +155,20 @@ class Body:
                 Remedy(_("To leave the column out"), {"columns": {"ignore": [name]}}),
                 otherwise=_("If it is a mistake, correct it."),
             )
-        if len(where := np.argwhere(np.abs(cells.numbers) > LARGEST)):
+        where = np.argwhere(np.abs(cells.numbers) > LARGEST)
+        if len(where):
             raise error(where, _("An infinite value, or one beyond 1e75, cannot be analysed. Correct or clear it."))
         if table.reading["format"] != "text" and len(typed := self._typed_percentages(cells)):
             raise error(
                 typed, _("Other cells of the column are stored as numbers, so its scale is unclear. Retype it.")
             )
-        if len(odd := odd_group_marks(cells, table.reading["decimal"])):
+        odd = odd_group_marks(cells, table.reading["decimal"])
+        if len(odd):
             raise error(
                 odd, _("Beside the other values, its mark looks like a decimal mark of the wrong kind. Correct it.")
             )
-        numbers, below = cells.numbers.copy(), cells.kinds == Kind.BELOW_LIMIT
+        numbers = cells.numbers.copy()
+        below = cells.kinds == Kind.BELOW_LIMIT
         if self.needs_limits and len(where := np.argwhere(below & np.isnan(numbers))):
             raise error(where, _("That gives no limit to halve. Add `missing: half_minimum` for such cells."))
         self.limits_ignored |= self.settings.below_limit == "missing" and not np.isnan(numbers[below]).all()
@@ -187,7 +192,8 @@ def _is_plain(numbers: Floats) -> bool:
 
 
 def _refuse_surplus(grid: Grid, width: int, offset: int) -> None:
-    for row, column in np.argwhere(grid.numeric[:, width:])[:1]:
+    if grid.numeric[:, width:].any():
+        row, column = np.argwhere(grid.numeric[:, width:])[0]
         raise surplus_cell(grid.address(row, width + column, offset))
 
 
@@ -207,17 +213,19 @@ def _refuse_shifted(rows: Grid, table: SheetTable, offset: int) -> None:
         return
     last = int(np.flatnonzero(np.array(table.layout.names) != "")[-1])
     written = (rows.slots[:, last] > 0) | rows.filled[:, last]
-    for row in np.flatnonzero(~written | rows.filled[:, last + 1 :].any(axis=1))[:1]:
+    shifted = ~written | rows.filled[:, last + 1 :].any(axis=1)
+    if shifted.any():
         raise UserError(
             _(
                 "row {row} has other cells than the header, so its values may be shifted. Correct it.",
-                row=rows.rows[row] + offset + 1,
+                row=rows.rows[shifted.argmax()] + offset + 1,
             )
         )
 
 
 def _refuse_uncalculated(cells: Grid) -> None:
-    if len(where := np.argwhere(cells.kinds == Kind.UNCALCULATED)):
+    where = np.argwhere(cells.kinds == Kind.UNCALCULATED)
+    if len(where):
         raise UserError(
             _(
                 "cell {cell} holds a formula whose value is not stored. Open the workbook in Excel or LibreOffice, "
@@ -228,11 +236,12 @@ def _refuse_uncalculated(cells: Grid) -> None:
 
 
 def _refuse_hidden_gaps(cells: Grid, offset: int) -> None:
-    for row in np.flatnonzero(~cells.filled.all(axis=1))[:1]:
+    short = ~cells.filled.all(axis=1)
+    if short.any():
         raise UserError(
             _(
                 "row {row} has fewer cells than others, and between spaces it is unclear which are missing. "
                 "Write NA in each gap, and put names that hold spaces in quotes.",
-                row=cells.rows[row] + offset + 1,
+                row=cells.rows[short.argmax()] + offset + 1,
             )
         )

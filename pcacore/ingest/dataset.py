@@ -84,7 +84,8 @@ class Dataset:
         ends = np.cumsum([len(part.sample_lines) for part in self.parts])
         index = int(np.searchsorted(ends, sample, side="right"))
         part = self.parts[index]
-        line, across = int(part.sample_lines[sample - ends[index]]), int(part.variable_lines[variable])
+        line = int(part.sample_lines[sample - ends[index]])
+        across = int(part.variable_lines[variable])
         names = {"file": part.file, "sample": self.samples[int(sample)], "variable": self.variables[variable]}
         if self.rows_per_sample is not None:
             return _("{file} (sample {sample}, variable {variable})", **names)
@@ -112,7 +113,8 @@ def locate(wanted: Sequence[str], names: Sequence[str], setting: str) -> list[in
     if all(name in exact for name in wanted):
         return [exact[name] for name in wanted]
     loose = {_spelling(name): index for index, name in reversed(list(enumerate(names)))}
-    if absent := [name for name in wanted if _spelling(name) not in loose]:
+    absent = [name for name in wanted if _spelling(name) not in loose]
+    if absent:
         problem = _("`{setting}` needs {names}, which the table does not have.", setting=setting, names=listing(absent))
         # If the header is not where it was thought, these names are a sample's cells, and some may be private.
         shown = "" if setting == "columns.ignore" else _("It has {names}.", names=listing(names))

@@ -45,10 +45,13 @@ class Grid:
     def of(cls, cells: Cells, decimal: str, missing: list[str]) -> Self:
         text = cells.text.str.strip_chars()
         values, meanings = _interpret(text, decimal, missing)
-        numbers, written = cells.stored.copy(), np.isnan(cells.stored)
-        kinds, slots = np.full(numbers.shape, Kind.NUMBER, np.int8), cells.slots[written]
+        numbers = cells.stored.copy()
+        written = np.isnan(cells.stored)
+        kinds = np.full(numbers.shape, Kind.NUMBER, np.int8)
+        slots = cells.slots[written]
         numbers[written], kinds[written] = values[slots], meanings[slots]
-        if len(codes := missing_codes(missing, decimal)):
+        codes = missing_codes(missing, decimal)
+        if len(codes):
             coded = is_among(numbers, codes) & (kinds == Kind.NUMBER)
             numbers[coded], kinds[coded] = np.nan, Kind.MISSING
         return cls(text, cells.slots, numbers, kinds, np.arange(len(kinds)), np.arange(cells.slots.shape[1]))
@@ -103,7 +106,8 @@ class Grid:
 
     def gathered(self, rows: Ints, columns: Ints) -> Self:
         """A grid in which each cell comes from a row of its own; from none, and empty, where that is -1."""
-        absent, text = rows < 0, self.text.clone().append(pl.Series([None], dtype=pl.String))
+        absent = rows < 0
+        text = self.text.clone().append(pl.Series([None], dtype=pl.String))
         slots = np.where(absent, len(text) - 1, self.slots[rows, columns])
         numbers = np.where(absent, np.nan, self.numbers[rows, columns])
         kinds = np.where(absent, np.int8(Kind.EMPTY), self.kinds[rows, columns])
@@ -121,11 +125,9 @@ class Grid:
     def with_text_before(self, text: pl.Series) -> Self:
         """With a new first column, which claims the old one's place in the file."""
         wider = self.crop(columns=np.array([0, *range(len(self.columns))]))
-        wider.slots[:, 0], wider.numbers[:, 0], wider.kinds[:, 0] = (
-            len(self.text) + np.arange(len(text)),
-            np.nan,
-            Kind.TEXT,
-        )
+        wider.slots[:, 0] = len(self.text) + np.arange(len(text))
+        wider.numbers[:, 0] = np.nan
+        wider.kinds[:, 0] = Kind.TEXT
         return replace(wider, text=pl.concat([self.text, text]))
 
     def with_merged_filled(self, ranges: list[tuple[int, int, int, int]]) -> Self:
@@ -134,10 +136,8 @@ class Grid:
             return self
         filled = replace(self, slots=self.slots.copy(), numbers=self.numbers.copy(), kinds=self.kinds.copy())
         for top, left, bottom, right in ranges:
-            rows, columns = (
-                np.searchsorted(self.rows, [top, bottom + 1]),
-                np.searchsorted(self.columns, [left, right + 1]),
-            )
+            rows = np.searchsorted(self.rows, [top, bottom + 1])
+            columns = np.searchsorted(self.columns, [left, right + 1])
             if np.ptp(rows) and np.ptp(columns) and not self.numbers[rows[0], columns[0]] % 1 > 0:
                 for cells in (filled.slots, filled.numbers, filled.kinds):
                     cells[slice(*rows), slice(*columns)] = cells[rows[0], columns[0]]
@@ -163,7 +163,8 @@ class Grid:
 
     def address(self, row: int, column: int, offset: int = 0) -> str:
         line = self.rows[row] if self.source_rows is None else self.source_rows[row, column]
-        down, across = int(line) + offset, int(self.columns[column])
+        down = int(line) + offset
+        across = int(self.columns[column])
         return address(across, down) if self.turned else address(down, across)
 
 

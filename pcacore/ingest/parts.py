@@ -90,7 +90,9 @@ class Collected:
 def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Settings, folder: Path | None) -> Collected:
     numeric = np.array(roles.variables + roles.supplementary)
     wanted = Wanted(first.names, numeric, len(roles.variables), _as_text(roles))
-    body, parts, set_aside = Body.begin(settings, wanted.variables, folder), [], []
+    body = Body.begin(settings, wanted.variables, folder)
+    parts = []
+    set_aside = []
     texts: dict[int, list[pl.Series]] = {index: [] for index in wanted.labels}
     weights: list[Ints] = []
     points_in_doubt = has_hidden_sheets = False
@@ -145,7 +147,8 @@ def _same_columns(part: Opened, first: Opened, wanted: Wanted, roles: Roles) -> 
     position = {name: index for index, name in enumerate(part.names)}
     needed = {first.names[index] for index in [*wanted.numeric, *roles.groups, roles.id] if index is not None}
     surplus = set(filter(None, part.table.layout.names)) - set(first.table.layout.names)
-    if different := sorted(needed - set(position) | surplus):
+    different = sorted(needed - set(position) | surplus)
+    if different:
         raise UserError(
             _(
                 "The parts of a table need the same columns, but this one and {first} differ in {names}.",

@@ -39,7 +39,8 @@ class Question(UserError):
 
     def __init__(self, problem: str, *remedies: Remedy, otherwise: str = "") -> None:
         super().__init__(problem)
-        self.remedies, self.otherwise = remedies, otherwise
+        self.remedies = remedies
+        self.otherwise = otherwise
 
     def with_tried_remedies(self, settings: Settings, read: Callable[[Settings], object]) -> UserError:
         working = [remedy for remedy in self.remedies if self._is_settled_by(remedy, settings, read, MOST_FOLLOW_UPS)]

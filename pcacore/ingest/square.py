@@ -33,7 +33,8 @@ def declared(values: Matrix, kind: str) -> Matrix:
                 columns=values.p,
             )
         )
-    if (matrix := _symmetric(values.read())) is None:
+    matrix = _symmetric(values.read())
+    if matrix is None:
         raise UserError(_("The matrix must be symmetric or a triangle, with a positive diagonal. Check its cells."))
     spread = np.sqrt(np.diag(matrix))
     if kind == "correlation" and not np.allclose(spread, 1):

@@ -82,9 +82,10 @@ def without_single_groups(dataset: Dataset) -> Dataset:
 
 def numbered(dataset: Dataset, table: SheetTable, by_file: bool) -> Dataset:
     """A sample without a name is called by its number; in parts, within its file, so that a new part renames none."""
-    if not (blank := dataset.samples == "").any():
+    blank = dataset.samples == ""
+    if not blank.any():
         return dataset
-    prefixes = [f"{Path(part.file).stem}:" * by_file for part in dataset.parts]
+    prefixes = [f"{Path(part.file).stem}:" if by_file else "" for part in dataset.parts]
     counts = [pl.int_range(len(part.sample_lines), eager=True) + table.sheet.first_number for part in dataset.parts]
     numbers = pl.concat([prefix + count.cast(pl.String) for prefix, count in zip(prefixes, counts, strict=True)])
     return replace(dataset, samples=numbers.zip_with(blank, dataset.samples))
@@ -95,7 +96,8 @@ def with_distinct_names(dataset: Dataset) -> Dataset:
     # Sorted hashes show at little cost that nothing is repeated, which is the usual case.
     hashes = names.hash().to_numpy(writable=True)
     hashes.sort()
-    if not (hashes[1:] == hashes[:-1]).any() or not (repeated := names.filter(names.is_duplicated())).len():
+    repeated = names.filter(names.is_duplicated()) if (hashes[1:] == hashes[:-1]).any() else names.clear()
+    if repeated.is_empty():
         return dataset
     repeated = repeated.unique(maintain_order=True)
     finding = RepeatedSamples(names=repeated.head(MOST_NAMED).to_list(), count=len(repeated))

@@ -43,7 +43,8 @@ def is_analysis_file(name: str) -> bool:
 def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
     if is_analysis_file(name):
         return files.matching(name)
-    if existing := [path for path in analyses_of(name) if (store.REPORTS / path.stem).resolve() != model_owner]:
+    existing = [path for path in analyses_of(name) if (store.REPORTS / path.stem).resolve() != model_owner]
+    if existing:
         return existing
     stem = re.sub(r"[*?\\\x00-\x1f]", "", Path(name.removesuffix(".gz")).stem).strip(". _-") or "table"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
@@ -67,7 +68,8 @@ def _from_project(data: Path) -> Path:
 
 def _has_other_history(analysis: str, data: Path) -> bool:
     """Whether the name has versions, and nothing shows that they are of this table."""
-    if (newest := store.newest(store.REPORTS / analysis)) is None:
+    newest = store.newest(store.REPORTS / analysis)
+    if newest is None:
         return False
     try:
         if not data.expanduser().is_absolute():
@@ -105,7 +107,8 @@ def edit(path: Path, changes: Mapping[str, object]) -> None:
     """Only the lines of the changed settings are touched, and only if the result is valid."""
     document = read_yaml(path)
     validate(replace(document, content={**document.content, **changes}))
-    if replaced := [key for key, value in changes.items() if document.content.get(key) not in (None, value)]:
+    replaced = [key for key, value in changes.items() if document.content.get(key) not in (None, value)]
+    if replaced:
         with in_language(document.language):
             old = listing([f"`{key}: {quoted(document.content[key])}`" for key in replaced])
             say(_("In {file}, this replaces {old}.", file=path.as_posix(), old=old))

@@ -18,7 +18,8 @@ ALWAYS_HASHED_BYTES = 8 << 20
 
 def find(pattern: str) -> dict[str, Path]:
     """The files, by the names that they get in a version."""
-    if not (paths := files.matching(pattern)):
+    paths = files.matching(pattern)
+    if not paths:
         neighbours = [path.as_posix() for path in Path(pattern).parent.glob("*")][:1000]
         problem = _("`data`: there is no file {path}. Paths start from the project folder.", path=pattern)
         raise UserError(paragraph([problem, suggestion(pattern, neighbours, cutoff=0.8)]))
@@ -64,8 +65,9 @@ def unchanged(sources: Collection[Path]) -> Iterator[None]:
         yield
     finally:
         # Also after an error, of which a half-written file would be the real cause.
-        for path in (path for path, was in zip(sources, before, strict=True) if state(path) != was):
-            raise changed(path)
+        for path, was in zip(sources, before, strict=True):
+            if state(path) != was:
+                raise changed(path)
 
 
 def changed(source: Path) -> UserError:

@@ -28,7 +28,8 @@ def inspect(name: str) -> Iterator[str]:
     dataset = Steps(settings).ingest(inputs.find(settings.data), None)
     values = dataset.values
     with in_language(dataset.language):
-        refuse_codes(dataset, Selection.whole(dataset), moments := Moments.of(values), settings.read)
+        moments = Moments.of(values)
+        refuse_codes(dataset, Selection.whole(dataset), moments, settings.read)
         if own:
             yield _("With the settings in {file}:", file=own[0].as_posix())
         gaps = int((values.n - moments.count).sum())
@@ -39,20 +40,23 @@ def inspect(name: str) -> Iterator[str]:
             p=values.p,
             gaps=gaps,
         )
-        if below := int(dataset.below_limit.sum()):
+        below = int(dataset.below_limit.sum())
+        if below:
             yield reading.non_detects(below, settings.read.below_limit)
         head = values.read(slice(0, PREVIEW_ROWS))[:, :PREVIEW_COLUMNS]
         rows = [[dataset.id_column or "", *dataset.variables[:PREVIEW_COLUMNS]]]
-        rows += [["", *(dataset.notes.get(name, "") for name in rows[0][1:])]] * bool(dataset.notes)
+        if dataset.notes:
+            rows.append(["", *(dataset.notes.get(name, "") for name in rows[0][1:])])
         rows += [[dataset.samples[index], *(number(value, 6) for value in row)] for index, row in enumerate(head)]
         rows = [[" ".join(cell.split())[:16] for cell in row] for row in rows]
         widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
         yield ""
         for row in rows:
             cells = (" " * (width - text_width(cell)) + cell for cell, width in zip(row, widths, strict=True))
-            yield "  " + "  ".join(cells) + "  …" * (values.p > PREVIEW_COLUMNS)
+            yield "  " + "  ".join(cells) + ("  …" if values.p > PREVIEW_COLUMNS else "")
         yield ""
-        doubts, aside = map(findings.describe, dataset.findings), reading.set_aside_lines(dataset.set_aside)
+        doubts = map(findings.describe, dataset.findings)
+        aside = reading.set_aside_lines(dataset.set_aside)
         yield from Summary([], list(doubts), list(aside)).remarks()
         yield _("To change the reading, copy these settings into the analysis file and edit them:")
         yield "  " + reading.as_settings(dataset.parts[0].reading)

@@ -34,7 +34,8 @@ def save(content: object, folder: Path, without: Collection[str] = ()) -> None:
             np.save(arrays, value, allow_pickle=False)
             return {"array": start}
         if isinstance(value, pl.Series):
-            value.to_frame().write_ipc(folder / (name := f"column{next(columns)}.arrow"))
+            name = f"column{next(columns)}.arrow"
+            value.to_frame().write_ipc(folder / name)
             return {"column": name}
         if isinstance(value, list | tuple):
             plain = set(map(type, value)) <= {str, int, float}

@@ -31,7 +31,8 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
     if changes and not given:
         raise UserError(_("`--model`, `--reason` and `--export` change an analysis file, so name one, or its table."))
     _refuse_wrong_folder(given)
-    if given[1:] and not files.matching(given[0]) and files.matching(joined := " ".join(given)):
+    joined = " ".join(given)
+    if given[1:] and not files.matching(given[0]) and files.matching(joined):
         raise UserError(_("Put a name that holds spaces in quotes: {name}.", name=f'"{joined}"'))
     for name in given:
         inputs.find(name)
@@ -105,7 +106,8 @@ def _mention_model(version: Path) -> None:
     def variables(folder: Path, which: str) -> set[str]:
         return set(json.loads((folder / "results.json").read_bytes())["data"][which])
 
-    if (manifest := read_manifest(version)).model or manifest.previous:
+    manifest = read_manifest(version)
+    if manifest.model or manifest.previous:
         return
     for other in filter(None, map(store.newest, sorted(store.REPORTS.glob("*/")))):
         with suppress(UserError, OSError, ValueError, KeyError), in_language(manifest.language):

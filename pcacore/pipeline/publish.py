@@ -33,7 +33,8 @@ def publish_version(job: Job, settings: Settings, dataset: Dataset) -> tuple[Pat
     ingested = job.require("ingest").notes
     settings = inputs.without_machine_paths(settings, ingested["model"] and ingested["model"]["version"])
     fingerprint = digest_of([ingested["inputs"], settings.as_written(), ingested["model"], software()])
-    newest, before = store.newest(job.work.reports), _last_readable(job.work.reports)
+    newest = store.newest(job.work.reports)
+    before = _last_readable(job.work.reports)
     with in_language(settings.language):
         if newest and before and before.manifest.fingerprint == fingerprint:
             remedy = _(
@@ -45,7 +46,8 @@ def publish_version(job: Job, settings: Settings, dataset: Dataset) -> tuple[Pat
         _refuse_replaced_model(job, before, ingested["model"])
         job.require("report")
         report = intermediates.load(Report, job.inputs["report"])
-        manifest, staging = _draft(job, settings, report, fingerprint, before), store.fresh_staging(job.work.reports)
+        manifest = _draft(job, settings, report, fingerprint, before)
+        staging = store.fresh_staging(job.work.reports)
         if settings.archive_input == "auto" and dataset.withholds_cells:
             manifest = manifest.model_copy(update={"is_extract": True})
         try:
@@ -85,7 +87,9 @@ def _refuse_replaced_model(job: Job, before: Version | None, model: dict[str, st
 
 def _draft(job: Job, settings: Settings, report: Report, fingerprint: str, before: Version | None) -> Manifest:
     """Until it is compared with the version before it, the cause is that no comparison was possible."""
-    name, ingested, newest = job.work.analysis.name, job.require("ingest").notes, store.newest(job.work.reports)
+    name = job.work.analysis.name
+    ingested = job.require("ingest").notes
+    newest = store.newest(job.work.reports)
     return Manifest(
         analysis=name,
         version=store.next_version(job.work.reports),
@@ -141,7 +145,8 @@ def _gather(job: Job, settings: Settings, manifest: Manifest, dataset: Dataset, 
         known |= write_extract(dataset, staging)
     elif settings.archive_input:
         known |= {f"input/{given.name}": given.sha256 for given in manifest.inputs}
-        if (copies := files.stamps(job.work.input_copies)) and copies == job.require("ingest").notes["copies"]:
+        copies = files.stamps(job.work.input_copies)
+        if copies and copies == job.require("ingest").notes["copies"]:
             shutil.move(job.work.input_copies, staging / "input")
         else:
             _copy_inputs_again(job, manifest, staging / "input")
@@ -182,5 +187,6 @@ def _write_documents(job: Job, settings: Settings, manifest: Manifest, report: R
         write_word(document, job.inputs["report"] / "figures", staging / "report.docx")
     if "pdf" in settings.export:
         # Without links: in a PDF they would become absolute paths.
-        print_pdf(report_page(document, csv_as="names"), printed := job.output / "report.pdf")
+        printed = job.output / "report.pdf"
+        print_pdf(report_page(document, csv_as="names"), printed)
         shutil.move(printed, staging / printed.name)

@@ -17,7 +17,8 @@ def init(folder: Path) -> Iterator[tuple[Path, bool]]:
     for name, source in sources.items():
         target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        if absent := not os.path.lexists(target):
+        absent = not os.path.lexists(target)
+        if absent:
             target.write_bytes(source.read_bytes())
         yield target, absent
 

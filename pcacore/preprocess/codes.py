@@ -23,7 +23,9 @@ def refuse_codes(dataset: Dataset, selection: Selection, moments: Moments, setti
     if not len(suspects):
         return
     values = selection.values.with_columns(suspects)
-    low, high, whole = np.full(len(suspects), np.inf), np.full(len(suspects), -np.inf), np.ones(len(suspects), bool)
+    low = np.full(len(suspects), np.inf)
+    high = np.full(len(suspects), -np.inf)
+    whole = np.ones(len(suspects), bool)
     counts = np.zeros((len(codes), len(suspects)), dtype=int)
 
     def look(block: Floats, _span: slice) -> tuple[Floats, Floats, Bools, tuple[np.ndarray, np.ndarray]]:
@@ -34,7 +36,9 @@ def refuse_codes(dataset: Dataset, selection: Selection, moments: Moments, setti
         return np.fmin.reduce(block), np.fmax.reduce(block), ~np.asarray((block % 1 > 0).any(axis=0)), found
 
     for least, most, is_whole, found in values.map(look):
-        low, high, whole = np.fmin(low, least), np.fmax(high, most), whole & is_whole
+        low = np.fmin(low, least)
+        high = np.fmax(high, most)
+        whole = whole & is_whole
         np.add.at(counts, found, 1)
     counts *= _far_off(codes[:, None], low, high, whole)
     # Among many columns of counts, some end in 99 by chance. Hardly any ends in -99, or in 9999.
@@ -61,7 +65,8 @@ def refuse_codes(dataset: Dataset, selection: Selection, moments: Moments, setti
 
 
 def _far_off(codes: Floats, low: Floats, high: Floats, whole: Bools) -> Bools:
-    gap, spread = np.maximum(low - codes, codes - high), high - low
+    gap = np.maximum(low - codes, codes - high)
+    spread = high - low
     gap[gap < np.abs(codes) / 5] = 0  # 99 after 92 to 95 is a year
     # A negative value among amounts is out of place however wide their range, and four nines are no accident.
     far = (gap > 0) & (((gap >= spread) & (spread > 0)) | ((codes <= -99) & (low >= 0)) | (np.abs(codes) >= 9999))

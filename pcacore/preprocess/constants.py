@@ -14,7 +14,8 @@ def departures(
 ) -> list[Departure]:
     """Among these columns of the selection. A constant of None was always below its detection limit."""
     names = selection.variable_names(dataset, columns)
-    columns, names = columns[[name in constants for name in names]], [name for name in names if name in constants]
+    columns = columns[[name in constants for name in names]]
+    names = [name for name in names if name in constants]
     if not names:
         return []
     usual = np.array([constants[name] or 0 for name in names], dtype=np.float64)

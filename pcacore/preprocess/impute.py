@@ -35,7 +35,8 @@ def impute(selection: Selection, components: int | None, seed: int, folder: Path
         if not fit.k:
             return selection  # every variable is constant, which the next step reports
         filled = _filled(np.where(gaps, np.nan, rows), fit, observed.signs)
-        change, rows = np.abs((filled - rows) / fit.scale).max(), filled
+        change = np.abs((filled - rows) / fit.scale).max()
+        rows = filled
         if change < TOLERANCE:
             break
     return selection.rewritten(lambda block, _: _filled(block, fit, observed.signs), folder, "imputed")

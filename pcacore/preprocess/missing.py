@@ -40,7 +40,8 @@ class GapSurvey:
             if not len(rows):
                 return Moments.of_block(block), None, rows, rows
             # Complete rows from the end take the places of the others, which spares copying the whole block.
-            incomplete, kept = block[gappy], len(block) - len(rows)
+            incomplete = block[gappy]
+            kept = len(block) - len(rows)
             block[np.flatnonzero(gappy[:kept])] = block[kept:][~gappy[kept:]]
             empty = rows[np.isnan(incomplete).all(axis=1)]
             return Moments.of_block(block[:kept]), Moments.of_block(incomplete), rows, empty
@@ -48,7 +49,8 @@ class GapSurvey:
         complete = partial = Moments.of_block(np.empty((0, values.p)))
         incomplete, empty = [], []
         for whole, gappy, rows, without_values in values.map(look):
-            complete, partial = complete.merge(whole), partial.merge(gappy) if gappy else partial
+            complete = complete.merge(whole)
+            partial = partial.merge(gappy) if gappy else partial
             incomplete.append(rows)
             empty.append(without_values)
         observed = complete.merge(partial)
@@ -66,7 +68,8 @@ def surveyed(dataset: Dataset, selection: Selection, policy: str) -> tuple[Selec
         names = selection.sample_names(dataset, rows[:MOST_NAMED])
         finding = DroppedSamples(names=names, count=len(rows), total=selection.values.n)
         selection = selection.without_rows(dataset, rows, "incomplete").noting(finding)
-    require_size(selection := selection.without_columns(dataset, columns, "empty"))
+    selection = selection.without_columns(dataset, columns, "empty")
+    require_size(selection)
     return selection, GapSurvey.of(selection.values) if len(rows) or len(columns) else survey
 
 
@@ -74,10 +77,13 @@ def handle_missing(
     dataset: Dataset, selection: Selection, survey: GapSurvey, policy: str, folder: Path | None
 ) -> tuple[Selection, Moments | None]:
     """Also returns the moments of what is left, when the survey has them. Gaps to impute stay, marked."""
-    rows, columns = survey.incomplete_rows, np.flatnonzero(survey.gaps)
+    rows = survey.incomplete_rows
+    columns = np.flatnonzero(survey.gaps)
     if not len(rows):
         return selection, survey.complete
-    n, p, cells = selection.values.n, selection.values.p, int(survey.gaps.sum())
+    n = selection.values.n
+    p = selection.values.p
+    cells = int(survey.gaps.sum())
     worst = selection.variable_names(dataset, largest(survey.gaps, min(MOST_NAMED, len(columns))))
     gappy = Named(names=worst, count=len(columns))
     telling = [] if policy == "half_minimum" else telling_gaps(dataset, selection, survey.observed)
@@ -135,7 +141,8 @@ def require_size(selection: Selection, samples: int = 3) -> None:
 
 
 def _half_minimum(dataset: Dataset, selection: Selection, survey: GapSurvey, folder: Path | None) -> Selection:
-    if len(negative := np.flatnonzero(np.isnan(survey.half_minima) & (survey.gaps > 0))):
+    negative = np.flatnonzero(np.isnan(survey.half_minima) & (survey.gaps > 0))
+    if len(negative):
         raise UserError(
             _(
                 "`half_minimum` is for amounts, but there are negative values in {names}. Use `missing: impute`.",

@@ -22,7 +22,8 @@ def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> l
         names = selection.variable_names(dataset, columns[largest(share[columns], MOST_NAMED)])
         return [NotMissingAtRandom(pattern=pattern, names=names, count=len(columns), group=group)]
 
-    if len(below := np.flatnonzero((dataset.below_limit[selection.columns] > 0) & (share > 0))):
+    below = np.flatnonzero((dataset.below_limit[selection.columns] > 0) & (share > 0))
+    if len(below):
         return finding("below_limit", below)
     if _weak_signals_are_lost(share, observed):
         return finding("weak_signal", np.flatnonzero(share))
@@ -30,7 +31,8 @@ def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> l
     for name, levels in dataset.groups.items():
         codes = levels.gather(selection.in_dataset(rows)).rank("dense").to_numpy() - 1
         gaps = np.isnan(selection.values.with_rows(rows).with_columns(np.flatnonzero(share)).read())
-        if len(following := np.flatnonzero(share)[_follow_groups(gaps.astype(np.float64), codes)]):
+        following = np.flatnonzero(share)[_follow_groups(gaps.astype(np.float64), codes)]
+        if len(following):
             return finding("group", following, group=name)
     return []
 

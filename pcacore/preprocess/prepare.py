@@ -29,7 +29,8 @@ from pcacore.support.i18n import _, listing, paragraph
 def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepared:
     if dataset.matrix_kind:
         return _matrix_as_given(dataset)
-    rows, reasons = _excluded_rows(dataset, settings), settings.exclude
+    rows = _excluded_rows(dataset, settings)
+    reasons = settings.exclude
     prepared = _screened(dataset, _without(dataset, rows, reasons), settings, folder)
     if settings.outliers == "exclude" and prepared.screening and len(prepared.screening.outliers):
         outliers = prepared.selection.in_dataset(prepared.screening.outliers)
@@ -40,7 +41,8 @@ def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepar
     if len(rows):
         prepared = replace(prepared, excluded_values=_excluded_values(dataset, rows, prepared))
         if folder:
-            (folder := folder / "with_excluded").mkdir()
+            folder = folder / "with_excluded"
+            folder.mkdir()
         # A sample may be excluded just because it cannot be analysed.
         with suppress(UserError):
             prepared = replace(prepared, with_excluded=_prepare(dataset, Selection.whole(dataset), settings, folder))
@@ -62,10 +64,12 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
     beside = selection.columns[len(model.transforms.inputs) :]
     moved = departures(dataset, selection, beside, model.constants)
     selection = selection.without_columns(dataset, beside, "constant_in_model").with_gaps_marked()
-    if unchecked := sorted(set(model.constants) - set(dataset.variables)):
+    unchecked = sorted(set(model.constants) - set(dataset.variables))
+    if unchecked:
         selection = selection.noting(ConstantsUnchecked(names=unchecked[:MOST_NAMED], count=len(unchecked)))
     rows, gaps = np.unique(selection.filled[:, 0], return_counts=True)
-    if (halves := model.transforms.half_minima) is not None and len(rows):
+    halves = model.transforms.half_minima
+    if halves is not None and len(rows):
         selection = selection.with_gaps_halved(halves, folder)
         filled = selection.filled[~np.isnan(halves[selection.filled[:, 1]])]
         if len(filled):
@@ -76,7 +80,8 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
                 FilledCells(how="half_minimum", count=len(filled), total=cells, variables=variables)
             )
         rows, gaps = np.unique(selection.filled[np.isnan(halves[selection.filled[:, 1]]), 0], return_counts=True)
-    if len(hopeless := rows[gaps > selection.values.p / 2]):
+    hopeless = rows[gaps > selection.values.p / 2]
+    if len(hopeless):
         raise UserError(
             _(
                 "More than half the values are missing in {names}, too many to judge by. "
@@ -111,7 +116,8 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
         given = settings.components if isinstance(settings.components, int) else None
         selection = impute(selection, given, settings.seed, folder)
     moments = moments or Moments.of(selection.values)
-    if len(constant := np.flatnonzero(moments.constant | (moments.sd == 0))):
+    constant = np.flatnonzero(moments.constant | (moments.sd == 0))
+    if len(constant):
         constants |= dict(zip(selection.variable_names(dataset, constant), moments.low[constant].tolist(), strict=True))
         selection = selection.without_columns(dataset, constant, "constant")
         moments = moments.select(np.delete(np.arange(len(moments.mean)), constant))
@@ -128,7 +134,9 @@ def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:
         return np.empty(0, dtype=int)
     rows = np.flatnonzero(dataset.samples.is_in(list(settings.exclude)).to_numpy())
     found = set(dataset.samples.gather(rows))
-    for name in (name for name in settings.exclude if name not in found):
+    absent = [name for name in settings.exclude if name not in found]
+    if absent:
+        name = absent[0]
         known = dataset.samples.head(5000).to_list()
         problem = _("`exclude` names {name}, which is not a sample.", name=name)
         raise UserError(paragraph([problem, suggestion(name, known) or _("It has {names}.", names=listing(known))]))

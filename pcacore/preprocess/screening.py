@@ -33,7 +33,8 @@ def screen_table(values: Matrix, groups: list[pl.Series], seed: int) -> Screenin
     most = sizes.SCREEN_ROWS if values.p <= sizes.SCREEN_WIDE_VARIABLES else sizes.SCREEN_WIDE_ROWS
     sample = at_random(values.n, max(60, min(most, sizes.SCREEN_CELLS // values.p)), seed)
     rows = values.with_rows(sample).read()
-    if (screen := fit_screen(rows, values.n, seed)) is None:
+    screen = fit_screen(rows, values.n, seed)
+    if screen is None:
         return None
 
     def beyond(block: Floats, span: slice) -> tuple[Ints, Floats]:
@@ -56,7 +57,8 @@ def _of_distant_groups(values: Matrix, cells: pl.Series, outliers: Ints, screen:
     def excess_after(shift: Floats, block: Floats, _span: slice) -> Floats:
         return screen.excess(block + shift)
 
-    found, cleared = cells.gather(outliers).to_frame("level").group_by("level", maintain_order=True).len(), []
+    found = cells.gather(outliers).to_frame("level").group_by("level", maintain_order=True).len()
+    cleared = []
     for level, count in (
         found.filter(pl.col("level") != "")
         .sort("len", descending=True, maintain_order=True)

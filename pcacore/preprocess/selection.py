@@ -78,7 +78,8 @@ class Selection:
             return self
         kept = np.delete(np.arange(self.values.p), columns)
         aside = SetAside("column", self.variable_names(dataset, columns), code).in_file(dataset.is_turned)
-        values, set_aside = self.values.with_columns(kept), [*self.set_aside, aside]
+        values = self.values.with_columns(kept)
+        set_aside = [*self.set_aside, aside]
         return replace(self, values=values, columns=self.columns[kept], set_aside=set_aside)
 
     def noting(self, *findings: Finding) -> Self:

@@ -54,7 +54,8 @@ class Table:
         widths = list(map(column_width, self.columns))
         runs = list(self._runs(widths, page))
         for limit in range(page, 0, -4) if runs[1:] else ():
-            if len(narrower := list(self._runs(widths, limit))) > len(runs):
+            narrower = list(self._runs(widths, limit))
+            if len(narrower) > len(runs):
                 break
             runs = narrower
         return [[self.columns[index] for index in run] for run in runs]

@@ -41,7 +41,8 @@ TIMEOUT_SECONDS = 180
 
 
 def find_browser() -> str:
-    for found in filter(None, map(shutil.which, COMMANDS + INSTALLED)):
+    found = next(filter(None, map(shutil.which, COMMANDS + INSTALLED)), None)
+    if found:
         return found
     raise UserError(
         _("A PDF needs Chromium, Chrome or Edge, and none was found. Install one, or remove pdf from `export`.")
@@ -51,11 +52,13 @@ def find_browser() -> str:
 def print_pdf(page: str, target: Path) -> None:
     # Beside the target, not in the system's temporary folder, which a browser in a Snap cannot see.
     with tempfile.TemporaryDirectory(dir=target.parent.resolve(), ignore_cleanup_errors=True) as scratch:
-        source, printed = Path(scratch, "report.html"), Path(scratch, "report.pdf")
+        source = Path(scratch, "report.html")
+        printed = Path(scratch, "report.pdf")
         source.write_bytes(page.encode())
         command = [find_browser(), *OFFLINE, f"--user-data-dir={Path(scratch, 'profile')}", "--no-pdf-header-footer"]
         # Chromium refuses to run as root with its sandbox on.
-        command += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            command.append("--no-sandbox")
         command += ["--generate-pdf-document-outline", f"--print-to-pdf={printed}", source.as_uri()]
         try:
             subprocess.run(command, capture_output=True, timeout=TIMEOUT_SECONDS, check=True)

@@ -68,14 +68,16 @@ def _set_up(word: Any, document: Document) -> None:
     }
     for name, size in sizes.items():
         style = word.styles[name]
-        style.font.size, style.font.color.rgb = Pt(size), RGBColor(0, 0, 0)
+        style.font.size = Pt(size)
+        style.font.color.rgb = RGBColor(0, 0, 0)
         fonts = style.element.get_or_add_rPr().get_or_add_rFonts()
         fonts.attrib.clear()  # the template's theme fonts would win otherwise
         style.font.name = "Consolas" if name == "Code" else "Times New Roman"
         fonts.set(qn("w:eastAsia"), "SimHei" if name.startswith(("Title", "Heading")) else "SimSun")
         style.paragraph_format.space_after = Pt(1 if name == CELL_STYLE else 6)
     cell = word.styles[CELL_STYLE].paragraph_format
-    cell.space_before, cell.line_spacing = Pt(1), 1
+    cell.space_before = Pt(1)
+    cell.line_spacing = 1
     word.styles["Caption"].paragraph_format.space_before = word.styles["Note"].paragraph_format.space_before = Pt(4)
     footer = page.footer.paragraphs[0]
     footer.style, footer.alignment = word.styles["Note"], WD_ALIGN_PARAGRAPH.CENTER
@@ -88,7 +90,9 @@ def _set_up(word: Any, document: Document) -> None:
         )
     footer.add_run(after)
     about = word.core_properties
-    about.title, about.author, about.comments = printable(document.title)[:255], "", ""
+    about.title = printable(document.title)[:255]
+    about.author = ""
+    about.comments = ""
 
 
 def _paragraph(word: Any, text: str, style: str = "Normal") -> Any:
@@ -134,18 +138,20 @@ def _table(table: Table, columns: list[Column]) -> Any:
     """Written as XML in one go: python-docx takes time in proportion to the table's size for each cell it sets."""
     widths = [column_width(column) + (not column.numeric) for column in columns]
     unit = min(1.5 * TWIPS_PER_CHARACTER, TEXT_WIDTH_TWIPS / sum(widths))
-    twips, marked = [int(width * unit) for width in widths], set(table.marked_rows)
+    twips = [int(width * unit) for width in widths]
+    marked = set(table.marked_rows)
 
     def rule(side: str, eighths: int) -> str:
         return f'<w:{side} w:val="single" w:sz="{eighths}" w:color="000000"/>'
 
     def cell(column: Column, width: int, row: int) -> str:
         line = rule("bottom", 6) if row < 0 else rule("top", 6) if row == table.height - table.footer_rows else ""
-        shade = '<w:shd w:val="clear" w:fill="EEF3F8"/>' * (row in marked)
-        together = "<w:keepNext/>" * (row < table.height - 1 and (table.height <= 24 or row < 2))
-        bold = "<w:rPr><w:b/></w:rPr>" * (row < 0 or row in column.marked)
-        side = '<w:jc w:val="right"/>' if column.numeric else '<w:ind w:left="100"/>' * (column is not columns[0])
-        foot = '<w:vAlign w:val="bottom"/>' * (row < 0)
+        shade = '<w:shd w:val="clear" w:fill="EEF3F8"/>' if row in marked else ""
+        together = "<w:keepNext/>" if row < table.height - 1 and (table.height <= 24 or row < 2) else ""
+        bold = "<w:rPr><w:b/></w:rPr>" if row < 0 or row in column.marked else ""
+        indent = "" if column is columns[0] else '<w:ind w:left="100"/>'
+        side = '<w:jc w:val="right"/>' if column.numeric else indent
+        foot = '<w:vAlign w:val="bottom"/>' if row < 0 else ""
         text = escape(printable(column.heading if row < 0 else column.cells[row]))
         return (
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/><w:tcBorders>{line}</w:tcBorders>{shade}{foot}'
@@ -154,7 +160,7 @@ def _table(table: Table, columns: list[Column]) -> Any:
         )
 
     rows = "".join(
-        f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * (row < 0)}</w:trPr>"
+        f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' if row < 0 else ''}</w:trPr>"
         + "".join(cell(column, width, row) for column, width in zip(columns, twips, strict=True))
         + "</w:tr>"
         for row in range(-1, table.height)

@@ -56,9 +56,11 @@ def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:
     context = error.get("ctx", {})
     if error["type"] == "value_error":
         return str(context["error"])
-    if literal := next((e for e in errors if e["type"] == "literal_error" and e["loc"][0] == error["loc"][0]), None):
+    literal = next((e for e in errors if e["type"] == "literal_error" and e["loc"][0] == error["loc"][0]), None)
+    if literal:
         choices = literal["ctx"]["expected"].split("'")[1::2]
-        choices += ["{savgol: {window: 11, order: 2, derivative: 1}}"] * (error["loc"][0] == "transform")
+        if error["loc"][0] == "transform":
+            choices.append("{savgol: {window: 11, order: 2, derivative: 1}}")
         choices += ["true", "false"] if error["loc"][0] == "archive_input" else []
         return _("The choices are {choices}.", choices=listing(choices))
     for bound, sign in (("ge", "≥"), ("le", "≤"), ("lt", "<")):

@@ -32,7 +32,8 @@ class YamlMapping:
     language: Language | None = None  # of its errors
 
     def section(self, key: str) -> "YamlMapping":
-        if not isinstance(content := self.content.get(key) or {}, dict):
+        content = self.content.get(key) or {}
+        if not isinstance(content, dict):
             raise UserError(_("{place}: `{key}` must hold settings.", place=self.places[key,], key=key))
         return YamlMapping(self.name, content, {at[1:]: line for at, line in self.places.items() if at[0] == key})
 
@@ -59,7 +60,8 @@ def read_yaml(path: Path) -> YamlMapping:
             return None if str(node.tag).endswith(":null") else node.value
         content = {}
         for key_node, value in node.value:
-            key, line = str(key_node.value), key_node.start_mark.line + 1
+            key = str(key_node.value)
+            line = key_node.start_mark.line + 1
             if key in content:
                 raise UserError(
                     _("line {line}: `{key}` is given twice. Join the two, or keep one.", line=line, key=key)
@@ -89,7 +91,8 @@ def read_yaml(path: Path) -> YamlMapping:
 
 def _language_of(path: Path, text: str) -> Language | None:
     """Found in the bare text, which may not be valid YAML. A folder's name says nothing about the reader."""
-    if stated := re.search(r"^language: *['\"]?(en|zh)", text, re.MULTILINE):
+    stated = re.search(r"^language: *['\"]?(en|zh)", text, re.MULTILINE)
+    if stated:
         return "zh" if stated[1] == "zh" else "en"
     return chinese_or_none([path.stem, re.sub(r"(?m)^ *(data|model):.*/", "", text)])
 
@@ -121,7 +124,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 
 def to_yaml(content: Mapping[str, Any]) -> str:
-    yaml, text = YAML(), io.StringIO()
+    yaml = YAML()
+    text = io.StringIO()
     yaml.width, yaml.default_flow_style = 100, None
     yaml.representer.add_representer(type(None), lambda dumper, _none: dumper.represent_scalar(_NULL, "null"))
     mapping = CommentedMap(content)
@@ -131,7 +135,8 @@ def to_yaml(content: Mapping[str, Any]) -> str:
 
 
 def _syntax_problem(error: Exception) -> str:
-    if mark := getattr(error, "context_mark", None) or getattr(error, "problem_mark", None):
+    mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+    if mark:
         return _(
             "line {line}: this is not valid YAML ({cause}). Check the indentation, write colons and commas as ASCII "
             "with a space after them, and put text that holds a colon or a backslash in single quotes.",

@@ -227,7 +227,10 @@ class Settings(SettingsGroup):
     @model_validator(mode="after")
     def _model_is_fixed(self) -> Self:
         given = [key for key in MODEL_KEYS if key in self.model_fields_set]
-        given += ["columns.variables"] * bool(self.columns.variables) + ["read.matrix"] * bool(self.read.matrix)
+        if self.columns.variables:
+            given.append("columns.variables")
+        if self.read.matrix:
+            given.append("read.matrix")
         if self.model and given:
             raise ValueError(_("`{key}` would change the model, which `model` fixes. Remove it.", key=given[0]))
         return self

@@ -18,7 +18,8 @@ def digest(path: Path) -> str:
 
 
 def write_hashed(path: Path, pieces: Iterable[bytes | memoryview]) -> str:
-    digest, released = hashlib.sha256(), 0
+    digest = hashlib.sha256()
+    released = 0
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         for piece in pieces:

@@ -23,7 +23,8 @@ _language: ContextVar[Language | None] = ContextVar("language", default=None)
 
 def language() -> Language:
     """The language being spoken: the analysis's own or, outside one, the system's."""
-    if chosen := _language.get():
+    chosen = _language.get()
+    if chosen:
         return chosen
     system = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None) or locale.getlocale()[0]
     return "zh" if (system or "").lower().startswith(("zh", "chinese")) else "en"
@@ -83,7 +84,7 @@ def _filled(message: str, values: dict[str, object]) -> str:
     text = ""
     for literal, name, spec, _conversion in string.Formatter().parse(message):
         for part in (literal, format(values[name], spec or "") if name else ""):
-            text += " " * bool(_MEETING.fullmatch(text[-1:] + part[:1])) + part
+            text += f" {part}" if _MEETING.fullmatch(text[-1:] + part[:1]) else part
     return text
 
 
@@ -95,7 +96,8 @@ def listing(names: Sequence[str], total: int | None = None, most: int = 10) -> s
     """Names as a phrase: "a, b and c", or "a, b and 40 more"."""
     shown = [" ".join(name.split()) for name in names[:most]]
     comma = _(", ")
-    if hidden := (total or len(names)) - len(shown):
+    hidden = (total or len(names)) - len(shown)
+    if hidden:
         return _("{names} and {hidden:,} more", names=comma.join(shown), hidden=hidden, total=hidden + len(shown))
     return _("{names} and {last}", names=comma.join(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
 

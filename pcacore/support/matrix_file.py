@@ -35,7 +35,8 @@ class MatrixFile:
     def __getitem__(self, rows: slice) -> np.ndarray:
         """As stored. Mapped pages count as the process's own memory, so take few rows and let go of them."""
         kind = np.dtype(np.int32 if self.counts_per_unit else np.float64)
-        offset, shape = int(rows.start) * self.shape[1] * kind.itemsize, (rows.stop - rows.start, self.shape[1])
+        offset = int(rows.start) * self.shape[1] * kind.itemsize
+        shape = (rows.stop - rows.start, self.shape[1])
         return np.asarray(np.memmap(self.path, kind, "r", offset, shape))
 
     def decode(self, stored: np.ndarray, out: Floats) -> Floats:
@@ -53,7 +54,8 @@ class MatrixFile:
         file = self if self.shape[0] else replace(self, counts_per_unit=_finest_count(block))
         stored: np.ndarray = block
         if file.counts_per_unit and (counted := _counted(block, file.counts_per_unit)):
-            stored, file = counted[0], replace(file, has_gaps=file.has_gaps or counted[1])
+            stored = counted[0]
+            file = replace(file, has_gaps=file.has_gaps or counted[1])
         elif file.counts_per_unit:
             file = file._as_floats()
         with file.path.open("ab") as target:
@@ -61,9 +63,11 @@ class MatrixFile:
         return replace(file, shape=(file.shape[0] + len(block), file.shape[1]))
 
     def _as_floats(self) -> "MatrixFile":
-        (n, p), partial = self.shape, self.path.with_suffix(".partial")
+        (n, p) = self.shape
+        partial = self.path.with_suffix(".partial")
         with partial.open("wb") as target:
-            for start in range(0, n, height := max(1, REWRITE_CELLS // p)):
+            height = max(1, REWRITE_CELLS // p)
+            for start in range(0, n, height):
                 stop = min(start + height, n)
                 target.write(self.decode(self[start:stop], np.empty((stop - start, p))).data)
         return MatrixFile(partial.replace(self.path), self.shape)
@@ -76,8 +80,10 @@ def _finest_count(block: Floats) -> float:
 
 def _counted(block: Floats, counts_per_unit: float) -> tuple[np.ndarray, bool] | None:
     """The counts, and whether there are gaps among them; None unless every value would come back exactly."""
-    values, has_gaps = block.ravel(), False
-    counts, spare = np.empty(len(values), np.int32), np.empty(CACHED_CELLS)
+    values = block.ravel()
+    has_gaps = False
+    counts = np.empty(len(values), np.int32)
+    spare = np.empty(CACHED_CELLS)
     with np.errstate(invalid="ignore", over="ignore"):
         for start in range(0, len(values), CACHED_CELLS):
             given, counted = values[start : start + CACHED_CELLS], counts[start : start + CACHED_CELLS]
@@ -86,7 +92,8 @@ def _counted(block: Floats, counts_per_unit: float) -> tuple[np.ndarray, bool] |
             lost = np.flatnonzero(np.divide(counted, counts_per_unit, out=work) != given)
             if counted.max() == GAP or not np.isnan(given[lost]).all():
                 return None
-            counted[lost], has_gaps = GAP, has_gaps or bool(len(lost))
+            counted[lost] = GAP
+            has_gaps = has_gaps or bool(len(lost))
     return counts, has_gaps
 
 

@@ -33,7 +33,8 @@ def version_digest(folder: Path) -> str:
 
 def problems(folder: Path) -> list[str]:
     """Only files found inside the folder are opened, whatever the list names."""
-    if (expected := read(folder)) is None:
+    expected = read(folder)
+    if expected is None:
         return [_("{file} is missing or damaged.", file=NAME)]
     present = set(files.listed(folder)) - {NAME}
     readable = [name for name in expected if name in present and is_plain_file(folder / name)]

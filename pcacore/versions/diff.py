@@ -108,7 +108,8 @@ def _row_digests(values: Matrix) -> Ints:
 
 def _data_changes(old: Dataset, new: Dataset) -> DataChanges:
     variables = pl.Series(old.variables), pl.Series(new.variables)
-    rows, columns = _shared(old.samples, new.samples), _shared(*variables)
+    rows = _shared(old.samples, new.samples)
+    columns = _shared(*variables)
     tables = old.values.with_columns(columns[0]), new.values.with_columns(columns[1])
     changed = np.flatnonzero(_row_digests(tables[0])[rows[0]] != _row_digests(tables[1])[rows[1]])
     looked_at = changed[: max(1, MOST_CELLS_COUNTED // max(1, tables[0].p))]
@@ -118,16 +119,15 @@ def _data_changes(old: Dataset, new: Dataset) -> DataChanges:
         (rows[1][looked_at[i]], new.variables[columns[1][j]], before[i, j], after[i, j])
         for i, j in places[:MOST_CELLS_LISTED]
     ]
-    count, others = len(places), (old.groups | old.supplementary, new.groups | new.supplementary)
+    count = len(places)
+    others = (old.groups | old.supplementary, new.groups | new.supplementary)
     for name in (name for name in others[1] if name in others[0]):
         was, now = (pl.Series(side[name], nan_to_null=True).gather(at) for side, at in zip(others, rows, strict=True))
         differing = np.flatnonzero(was.cast(pl.String).ne_missing(now.cast(pl.String)).to_numpy())
         cells += [(rows[1][i], name, was[int(i)], now[int(i)]) for i in differing[:MOST_CELLS_LISTED]]
-        count, changed, looked_at = (
-            count + len(differing),
-            np.union1d(changed, differing),
-            np.union1d(looked_at, differing),
-        )
+        count = count + len(differing)
+        changed = np.union1d(changed, differing)
+        looked_at = np.union1d(looked_at, differing)
     return DataChanges(
         samples_added=_names(_absent(new.samples, old.samples)),
         samples_removed=_names(_absent(old.samples, new.samples)),
@@ -146,7 +146,8 @@ def _data_changes(old: Dataset, new: Dataset) -> DataChanges:
 
 def _statuses(version: Version, scaling: str) -> tuple[pl.Series, pl.Series]:
     """The names of all samples, and of the flagged ones, outliers first."""
-    if not (path := version.folder / scaling / "scores.csv").exists():
+    path = version.folder / scaling / "scores.csv"
+    if not path.exists():
         return pl.Series(dtype=pl.String), pl.Series(dtype=pl.String)
     table = csv.scan_text(path).select(name="0", status=str(csv.read_header(path).index("status"))).collect()
     flagged = table.filter(pl.col("status") != "ok").sort("status", descending=True, maintain_order=True)
@@ -156,7 +157,8 @@ def _statuses(version: Version, scaling: str) -> tuple[pl.Series, pl.Series]:
 def _effect(old: Version, new: Version) -> Effect:
     after = new.models[0]
     before = next((model for model in old.models if model.scaling == after.scaling), old.models[0])
-    (old_names, old_flagged), (new_names, new_flagged) = _statuses(old, before.scaling), _statuses(new, after.scaling)
+    (old_names, old_flagged) = _statuses(old, before.scaling)
+    (new_names, new_flagged) = _statuses(new, after.scaling)
     shown = min(max(before.k, after.k, 2), MOST_NAMED)
     return Effect(
         scalings=(before.scaling, after.scaling),

@@ -108,9 +108,12 @@ def read_extract(version: Path, folder: Path | None) -> Dataset:
 def _read(version: Path, folder: Path | None) -> Dataset:
     record = ExtractRecord.model_validate_json((version / EXTRACT_RECORD).read_bytes())
     (sheet,) = text.read(version / EXTRACT_TABLE, Read(encoding="utf-8", separator=","))
-    first, beside = 1 + len(record.groups), 1 + len(record.supplementary)
+    first = 1 + len(record.groups)
+    beside = 1 + len(record.supplementary)
     numeric = np.arange(first, first + beside + len(record.variables))
-    writer, labels, extras = MatrixWriter(folder, "values", len(record.variables)), [], []
+    writer = MatrixWriter(folder, "values", len(record.variables))
+    labels = []
+    extras = []
     for cells in chain([sheet.cells], (piece.quick_cells(numeric, ".") for piece in sheet.rest)):
         grid = Grid.of(cells, ".", []).crop(slice(1 if cells is sheet.cells else 0, None))
         labels.append([csv.restored(grid.column(index)) for index in range(first)])

@@ -26,7 +26,8 @@ def append(analysis: Path, outcome: str, **details: object) -> None:
     with (analysis / NAME).open("ab+") as file:
         # A full disk may have cut the last line short; it must not swallow this one.
         file.seek(max(0, file.tell() - 1))
-        file.write(b"\n" * (file.read(1) not in (b"", b"\n")) + line.encode(errors="replace") + b"\n")
+        start = b"" if file.read(1) in (b"", b"\n") else b"\n"
+        file.write(start + line.encode(errors="replace") + b"\n")
 
 
 def published(analysis: Path) -> list[tuple[str, object]]:

@@ -48,25 +48,26 @@ def with_history(summary: Summary, manifest: Manifest) -> Summary:
     """Adds what only the earlier versions can tell."""
     news = _newly_added(manifest.changes) if manifest.model else ""
     damage = _("The previous version is damaged, so it was not compared with this one. `pcacore verify` says how.")
-    return Summary(
-        [news] * bool(news) + summary.answer,
-        summary.warnings
-        + [damage] * ("damage" in manifest.causes)
-        + (_reversals(manifest.changes.effect) if manifest.changes else []),
-        summary.set_aside,
-    )
+    warnings = list(summary.warnings)
+    if "damage" in manifest.causes:
+        warnings.append(damage)
+    if manifest.changes:
+        warnings += _reversals(manifest.changes.effect)
+    return Summary([news, *summary.answer] if news else summary.answer, warnings, summary.set_aside)
 
 
 def _newly_added(changes: Changes | None) -> str:
     """What a monitoring report leads with when samples were added to those it had charted before."""
-    if not (changes and changes.data and (added := changes.data.samples_added).count):
+    if changes is None or changes.data is None:
         return ""
-    if added.count >= changes.effect.samples[1]:
+    added = changes.data.samples_added
+    if not 0 < added.count < changes.effect.samples[1]:
         return ""
     lead = n_(
         "{n} sample was added since the last version.", "{n} samples were added since the last version.", added.count
     )
-    if not (flagged := changes.effect.added_and_flagged).count:
+    flagged = changes.effect.added_and_flagged
+    if not flagged.count:
         return paragraph([lead, _("None is out of limits.")])
     return paragraph(
         [
@@ -101,11 +102,14 @@ def _cell(value: float | str | None) -> str:
 
 
 def _files(changes: list[Difference]) -> Iterator[str]:
-    if added := [change.what for change in changes if change.old is None]:
+    added = [change.what for change in changes if change.old is None]
+    if added:
         yield _("Files added: {names}.", names=listing(added))
-    if removed := [change.what for change in changes if change.new is None]:
+    removed = [change.what for change in changes if change.new is None]
+    if removed:
         yield _("Files removed: {names}.", names=listing(removed))
-    if changed := [change.what for change in changes if change.old and change.new]:
+    changed = [change.what for change in changes if change.old and change.new]
+    if changed:
         yield _("Files changed: {names}.", names=listing(changed))
 
 
@@ -145,7 +149,7 @@ def _reversals(effect: Effect) -> list[str]:
         "The sign of {names} is the reverse of the earlier version's: high scores now mean what low ones did.",
         names=listing(effect.reversed),
     )
-    return [text] * bool(effect.reversed)
+    return [text] if effect.reversed else []
 
 
 def _effect(effect: Effect) -> Iterator[str]:

@@ -30,7 +30,8 @@ SOURCE_SUFFIXES = (".py", ".html", ".css", ".js", ".po")
 @cache
 def software() -> dict[str, str]:
     """`code` is a digest of the package's own source and templates, which can change under one version number."""
-    package, code = Path(pcacore.__file__).parent, hashlib.sha256()
+    package = Path(pcacore.__file__).parent
+    code = hashlib.sha256()
     files = {
         path.relative_to(package).as_posix(): path for path in package.rglob("*") if path.suffix in SOURCE_SUFFIXES
     }

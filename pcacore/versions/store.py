@@ -58,7 +58,8 @@ def resolve(path: Path) -> Path:
 
 def fresh_staging(analysis: Path) -> Path:
     """Beside the versions, so that one rename publishes it."""
-    files.remove(staging := analysis / ".staging")
+    staging = analysis / ".staging"
+    files.remove(staging)
     staging.mkdir(parents=True)
     return staging
 
@@ -82,7 +83,8 @@ def commit(staging: Path, version: str) -> Path:
 
 def link_latest(analysis: Path) -> None:
     link, partial = analysis / LATEST, analysis / f".{LATEST}.partial"
-    if (target := newest(analysis)) is None or (link.is_symlink() and link.readlink() == Path(target.name)):
+    target = newest(analysis)
+    if target is None or (link.is_symlink() and link.readlink() == Path(target.name)):
         return
     # Windows lets few users make links.
     with suppress(OSError):

@@ -76,13 +76,15 @@ class Version:
 
     def dataset(self, folder: Path, offered: Sequence[Path] = ()) -> Dataset | None:
         """Read again from the inputs or else taken from the extract; None if there are neither."""
-        if sources := self.sources(offered):
+        sources = self.sources(offered)
+        if sources:
             return self.steps.ingest(sources, folder)
         return read_extract(self.folder, folder) if self.manifest.is_extract else None
 
 
 def require_intact(folder: Path, remedy: str) -> None:
-    if found := checksums.problems(folder):
+    found = checksums.problems(folder)
+    if found:
         problem = _("{folder} is damaged.", folder=folder.as_posix())
         raise VerificationError(paragraph([problem, *found[:5], remedy]))
 

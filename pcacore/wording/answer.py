@@ -43,7 +43,8 @@ def summarise(results: Analysis) -> Summary:
 def theme(results: Fit, name: str, about: Theme) -> str:
     names = results.variables
     rising, falling = (_bands(side, names) for side in (about.rising, about.falling))
-    if about.level and len(names) == 2 and (correlation := results.correlation) is not None:
+    correlation = results.correlation if len(names) == 2 else None
+    if about.level and correlation is not None:
         return _(
             "Along {name}, {names} rise together (r = {r:.2f}).", name=name, names=listing(names), r=correlation[0, 1]
         )
@@ -129,7 +130,8 @@ def _samples(results: TableFit, samples: Samples) -> str:
         told = outliers.severity == "warning" or results.found(Dominated)
         apart = n_("One sample lies apart from the rest.", "{n} samples lie apart from the rest.", outliers.count)
         return paragraph(["" if told else apart, _stands_out(results, samples)])
-    if results.model.k == 1 and results.n < 20 and len(worst := np.sort(samples.worst_rebuilt)):
+    worst = np.sort(samples.worst_rebuilt)
+    if results.model.k == 1 and results.n < 20 and len(worst):
         return n_(
             "PC1 rebuilds sample {names} least well.",
             "PC1 rebuilds samples {names} least well.",
@@ -151,7 +153,8 @@ def _samples(results: TableFit, samples: Samples) -> str:
 
 
 def _stands_out(results: SampleAnalysis, samples: Samples) -> str:
-    name, cause = results.names(samples.flagged[:1])[0], why(results.model, samples.explanations[0])
+    name = results.names(samples.flagged[:1])[0]
+    cause = why(results.model, samples.explanations[0])
     return _("Sample {name} stands out most: {cause}.", name=name, cause=cause) if cause else ""
 
 

@@ -14,12 +14,14 @@ class ParallelAnalysis:
     """The 95th percentile of each eigenvalue when the variables are unrelated."""
 
     def __init__(self, table: CentredTable, seed: int) -> None:
-        self._table, self._seed = table, seed
+        self._table = table
+        self._seed = seed
         self.permuted = table.values is not None and table.n * table.p <= sizes.PERMUTED_CELLS
         self._known = np.empty(0)
 
     def first(self, count: int) -> Floats:
-        table, rng = self._table, np.random.default_rng(self._seed)
+        table = self._table
+        rng = np.random.default_rng(self._seed)
         count = min(count, table.n - 1, table.p)
         if count > len(self._known):
             if self.permuted:
@@ -59,7 +61,8 @@ def wishart_eigenvalues(n: int, p: int, count: int, rng: np.random.Generator) ->
     size = min(short, max(300, 8 * count))
     diagonal = rng.chisquare(long - np.arange(size), (DRAWS, size))
     below = rng.chisquare(short - 1 - np.arange(size - 1), (DRAWS, size - 1))
-    main, side = diagonal + np.pad(below, ((0, 0), (1, 0))), np.sqrt(diagonal[:, :-1] * below)
+    main = diagonal + np.pad(below, ((0, 0), (1, 0)))
+    side = np.sqrt(diagonal[:, :-1] * below)
     # A correlation matrix has a fixed trace.
     traces = main.sum(axis=1) if size == short else np.full(DRAWS, float(short) * long)
     top = (max(0, size - count), size - 1)

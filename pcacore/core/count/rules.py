@@ -43,7 +43,8 @@ def cross_validate(table: CentredTable, seed: int) -> int:
     errors = np.zeros(most)
     for fold in np.unique(folds):
         fit = refit(z[folds != fold], "center", most)
-        residuals, leverage = z[folds == fold] - fit.mean, np.zeros(z.shape[1])
+        residuals = z[folds == fold] - fit.mean
+        leverage = np.zeros(z.shape[1])
         errors[fit.k :] = np.inf
         for k, vector in enumerate(fit.eigenvectors.T):
             residuals -= np.outer(residuals @ vector, vector)

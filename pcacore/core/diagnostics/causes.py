@@ -80,7 +80,8 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
         return Explanation("q" if by_q else "t2", [cause(b, row[0, b.peak], expected[b.peak]) for b in clear])
     # One wrong value drags the whole fit of its row. Take it out, and name another only if that is still off.
     causes: list[Cause] = []
-    band, heaviest = bands[0], int(largest(residuals[0] ** 2 * ~np.isnan(row[0]), 1)[0])
+    band = bands[0]
+    heaviest = int(largest(residuals[0] ** 2 * ~np.isnan(row[0]), 1)[0])
     # Of two that are about equally far off, the one that makes up most of Q raised the alarm.
     if (
         row.shape[1] - fit.k > 1
@@ -101,13 +102,15 @@ def _explain(fit: Subspace, row: Floats, yardstick: Limits, is_spectrum: bool) -
 
 def peaks(weights: Floats, is_spectrum: bool, most: int = MOST_CAUSES) -> list[Band]:
     """The heaviest variables, down to half the greatest weight. In a spectrum each takes its flanks with it."""
-    left, floor = weights.copy(), weights.max() / 2
+    left = weights.copy()
+    floor = weights.max() / 2
     bands: list[Band] = []
     while len(bands) < most and left.max() > floor:
         first = last = peak = int(largest(left, 1)[0])
         if is_spectrum:
             low = np.flatnonzero(left < left[peak] / 2)
-            first, last = int(low[low < peak].max(initial=-1)) + 1, int(low[low > peak].min(initial=len(left))) - 1
+            first = int(low[low < peak].max(initial=-1)) + 1
+            last = int(low[low > peak].min(initial=len(left))) - 1
         bands.append(Band(first, last, peak))
         margin = (last - first) // 2 + 1 if is_spectrum else 0
         left[max(0, first - margin) : last + margin + 1] = 0

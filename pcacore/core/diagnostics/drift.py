@@ -86,5 +86,6 @@ def alarm_onset(alarms: Bools, chance: float) -> tuple[int, float, float] | None
     row = int(np.argmin(np.cumsum(alarms - min(alarms.mean(), 0.4)))) + 1
     if min(row, len(alarms) - row) < FEWEST_EACH_SIDE:
         return None
-    before, after = float(alarms[:row].mean()), float(alarms[row:].mean())
+    before = float(alarms[:row].mean())
+    after = float(alarms[row:].mean())
     return (row, before, after) if before <= 2 * chance + 0.05 and after >= max(0.5, 4 * before) else None

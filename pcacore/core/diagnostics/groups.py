@@ -36,7 +36,8 @@ def describe_groups(cells: pl.Series, scores: Matrix, order: Sequence[str] = ())
     place = {level: position for position, level in enumerate(order)}
     levels = [level for level in cells.unique(maintain_order=True).head(MOST_LEVELS) if level]
     levels.sort(key=lambda level: place.get(level, len(place)))
-    codes, second = level_codes(cells, levels), min(1, scores.p - 1)
+    codes = level_codes(cells, levels)
+    second = min(1, scores.p - 1)
 
     def sums(block: Floats, span: slice) -> Floats:
         x, y = block[:, 0], block[:, second]

@@ -20,12 +20,15 @@ def quantile_limit(values: Floats, alpha: float) -> float | None:
     tail (Hill; Weissman). Few values show no tail, and get Box's formula. Throughout, a gross error or two are
     clipped, or they would put the limit beyond any fault.
     """
-    n, ordered = len(values), np.sort(values)
+    n = len(values)
+    ordered = np.sort(values)
     if ordered[-1] <= ordered[0] * (1 + ROUNDING):
         return None
     if n < sizes.QUANTILE_ROWS:
         return box_limit(np.minimum(ordered, 5 * ordered[-3] or np.inf), alpha)
-    logs, tail, beyond = np.log(np.maximum(ordered, 1e-12 * ordered[-1])), n // 10, (n + 1) * alpha
+    logs = np.log(np.maximum(ordered, 1e-12 * ordered[-1]))
+    tail = n // 10
+    beyond = (n + 1) * alpha
     if beyond >= FEWEST_BEYOND:
         return float(np.exp(np.interp(n + 1 - beyond, np.arange(1, n + 1), logs) + ROUNDING))
     excess = logs[-tail:] - logs[-tail - 1]
@@ -47,7 +50,8 @@ def t2_new(n: int, k: int, alpha: float) -> float | None:
 
 
 def box_limit(values: Floats, alpha: float) -> float | None:
-    mean, variance = values.mean(), values.var(ddof=1)
+    mean = values.mean()
+    variance = values.var(ddof=1)
     if variance <= 1e-12 * mean**2:
         return None
     # With fewer degrees of freedom the quantile would fall towards zero as the variance grows.

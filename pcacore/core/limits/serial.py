@@ -27,7 +27,8 @@ def correlation_times(scores: Matrix, t2: Floats, q: Floats) -> Floats:
 
 def _integrated(series: Floats) -> Floats:
     """One plus twice the autocorrelations up to the first that is not positive; 1 where the first may be chance."""
-    n, centred = len(series), series - series.mean(axis=0)
+    n = len(series)
+    centred = series - series.mean(axis=0)
     variances = np.einsum("ij,ij->j", centred, centred)
     serial = np.flatnonzero(ratio(np.einsum("ij,ij->j", centred[1:], centred[:-1]), variances) > 3.3 / np.sqrt(n))
     times = np.ones(series.shape[1])

@@ -36,7 +36,8 @@ def fit_ellipsoid(rows: Floats, judged: int, start: Ints, rng: np.random.Generat
 
     The rows should have a spread near 1. `start` is a core worth trying.
     """
-    d, inside = rows.shape[1], np.zeros(len(rows), dtype=bool)
+    d = rows.shape[1]
+    inside = np.zeros(len(rows), dtype=bool)
     if not d:
         return Ellipsoid(np.empty(0), np.empty((0, 0)))
     inside[_tightest_core(rows, start, rng)] = True

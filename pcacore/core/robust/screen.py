@@ -43,15 +43,19 @@ class Screen:
 def fit_screen(rows: Floats, judged: int, seed: int) -> Screen | None:
     """None when every variable is a category's code or mostly one value, so that a distance would mean nothing."""
     centre, weights = _robust_scale(rows)
-    if not (p := int(np.count_nonzero(weights))):
+    p = int(np.count_nonzero(weights))
+    if not p:
         return None
     z = (rows - centre) * weights
     # Sorted by size, so that the seeded draws do not depend on the order of the rows.
     z = z[np.argsort(np.einsum("ij,ij->i", z, z), kind="stable")]
-    n, rng = len(z), np.random.default_rng(seed)
+    n = len(z)
+    rng = np.random.default_rng(seed)
     core = np.argsort(_outlyingness(z, rng), kind="stable")[: core_size(n)]
     if p <= min(sizes.MCD_VARIABLES, n // 3):
-        origin, axes, q_cutoff = np.zeros(z.shape[1]), np.zeros((z.shape[1], p)), np.inf
+        origin = np.zeros(z.shape[1])
+        axes = np.zeros((z.shape[1], p))
+        q_cutoff = np.inf
         axes[np.flatnonzero(weights), np.arange(p)] = 1
         scores = z @ axes
     else:
@@ -68,7 +72,8 @@ def fit_screen(rows: Floats, judged: int, seed: int) -> Screen | None:
 
 def _above_noise(centred: Floats, most: int, p: int) -> tuple[Floats, Floats, float]:
     """Leading eigenvalues and axes, and the next eigenvalue. An axis of noise would fit only the rows that made it."""
-    n, (eigenvalues, axes) = len(centred), leading(centred, most + 1)
+    n = len(centred)
+    (eigenvalues, axes) = leading(centred, most + 1)
     k = max(0, len(eigenvalues) - 1)
     while k:
         noise = (np.einsum("ij,ij->", centred, centred) / (n - 1) - eigenvalues[:k].sum()) / (p - k) * n / (n - k)
@@ -88,7 +93,8 @@ def _split(z: Floats, origin: Floats, axes: Floats) -> tuple[Floats, Floats]:
 
 def _robust_scale(rows: Floats) -> tuple[Floats, Floats]:
     """Medians, and one over the root mean square about them without the wild values."""
-    ordered, n = np.sort(rows.T, axis=1), len(rows)
+    ordered = np.sort(rows.T, axis=1)
+    n = len(rows)
     centre = (ordered[:, (n - 1) // 2] + ordered[:, n // 2]) / 2
     # Where half the rows share a value, any other would look wild.
     half = (n + 1) // 2

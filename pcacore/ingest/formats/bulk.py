@@ -66,7 +66,8 @@ class Bulk:
             stored[spelt(numbers).ne_missing(text).to_numpy().reshape(stored.shape)] = np.nan
         else:
             stored[:, np.setdiff1d(np.arange(self.width), numeric)] = np.nan
-        written, slots = np.flatnonzero(np.isnan(stored)), np.zeros(stored.shape, np.int32)
+        written = np.flatnonzero(np.isnan(stored))
+        slots = np.zeros(stored.shape, np.int32)
         slots.flat[written] = np.arange(1, len(written) + 1)
         return Cells(pl.concat([pl.Series([None], dtype=pl.String), text.gather(written).rename("")]), slots, stored)
 
@@ -104,7 +105,8 @@ class Bulk:
 
     def _one_column(self, kind: type[pl.DataType], **options: Any) -> pl.Series | None:
         """Every cell, row after row, if every line has them all."""
-        data, separator = self._unix, self.separator.encode()
+        data = self._unix
+        separator = self.separator.encode()
         is_separator = np.frombuffer(data, np.uint8) == separator[0]
         if any(np.count_nonzero(is_separator[start:end]) != self.width - 1 for start, end in self._line_spans):
             return None
@@ -126,12 +128,14 @@ class Bulk:
         return '"' if b'"' in self.data else None
 
     def _cell(self, line: memoryview, index: int) -> str:
-        separator, from_end = self.separator.encode(), self.width - index
+        separator = self.separator.encode()
+        from_end = self.width - index
         if index < from_end:
             cell = bytes(line[: (index + 1) * CELL_BYTES]).split(separator, index + 1)[index]
         else:
             cell = bytes(line[-from_end * CELL_BYTES :]).rsplit(separator, from_end)[-from_end]
-        if len(text := cell.decode(errors="replace")) > limits.MOST_CELL_CHARACTERS:
+        text = cell.decode(errors="replace")
+        if len(text) > limits.MOST_CELL_CHARACTERS:
             raise limits.cell_too_long()
         return "".join(next(csv.reader([text.strip()], delimiter=self.separator))).strip()
 
@@ -149,7 +153,8 @@ def _quotes_are_plain(data: bytes, separator: str) -> bool:
     if b'"' not in data:
         return True
     text = np.frombuffer(data, np.uint8)
-    quotes, edges = np.flatnonzero(text == QUOTE), list(f"{separator}\r\n".encode())
+    quotes = np.flatnonzero(text == QUOTE)
+    edges = list(f"{separator}\r\n".encode())
     # The data end in a line end, so the byte "before" the first one is an edge too.
     return len(quotes) % 2 == 0 and bool(np.isin(text[np.append(quotes[::2] - 1, quotes[1::2] + 1)], edges).all())
 

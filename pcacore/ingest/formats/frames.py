@@ -43,7 +43,9 @@ def sheet_of_frame(frame: "pd.DataFrame", kind: str = "DataFrame", first_number:
 
     count = pd.RangeIndex(first_number, first_number + len(frame))
     named = frame.index.name is not None or not frame.index.equals(count)
-    names = [str(frame.index.name or "")] * named + [str(name) for name in frame.columns]
+    names = [str(name) for name in frame.columns]
+    if named:
+        names.insert(0, str(frame.index.name or ""))
     numeric = np.array([dtype.kind in "fiu" for dtype in frame.dtypes], dtype=bool)
 
     def batches() -> Iterator[Batch]:

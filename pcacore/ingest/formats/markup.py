@@ -111,7 +111,9 @@ def _xls(content: bytes) -> Iterator[tuple[str, SheetExtent]]:
 
 
 def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, SheetExtent]]:
-    found, row, column = SheetExtent(), 0, 0
+    found = SheetExtent()
+    row = 0
+    column = 0
     with archive.open("content.xml") as xml:
         for _event, node in ElementTree.iterparse(xml):
             is_hidden = node.get(f"{_ODS}visibility", "visible") != "visible"
@@ -127,7 +129,9 @@ def _ods(archive: zipfile.ZipFile) -> Iterator[tuple[str, SheetExtent]]:
                 node.clear()
             elif node.tag == f"{_ODS}table":
                 yield node.get(f"{_ODS}name", ""), found
-                found, row, column = SheetExtent(), 0, 0
+                found = SheetExtent()
+                row = 0
+                column = 0
 
 
 def _ods_row(node: ElementTree.Element, row: int, repeats: int, found: SheetExtent) -> bool:

@@ -87,7 +87,8 @@ def _find_separator(head: bytes) -> str:
 
 
 def _chunks(path: Path) -> Iterator[bytes]:
-    size, unpacked = max(1, path.stat().st_size), 0
+    size = max(1, path.stat().st_size)
+    unpacked = 0
     with path.open("rb") as file:
         packed = file.peek(2).startswith(b"\x1f\x8b")
         with unless_damaged("gzip") if packed else nullcontext():
@@ -99,7 +100,8 @@ def _chunks(path: Path) -> Iterator[bytes]:
                     file.seek(unpacked + wanted)
                     wanted += len(file.readline(PIECE_BYTES))
                     file.seek(unpacked)
-                if not (chunk := stream.read(wanted)):
+                chunk = stream.read(wanted)
+                if not chunk:
                     return
                 unpacked += len(chunk)
                 limits.check_unpacked(unpacked, limits.GZIP_ALLOWANCE_BYTES + limits.MOST_GZIP_RATIO * file.tell())
@@ -108,7 +110,8 @@ def _chunks(path: Path) -> Iterator[bytes]:
 
 
 def _as_utf8(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    decoder, chunk = codecs.getincrementaldecoder(encoding)(), b""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    chunk = b""
     try:
         for chunk in chunks:
             same = encoding.startswith("utf-8") and chunk.isascii() and not decoder.getstate()[0]

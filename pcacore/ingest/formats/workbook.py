@@ -21,7 +21,8 @@ from pcacore.support.i18n import _
 
 def read(path: Path, settings: Read) -> list[Sheet]:
     with unless_damaged("Excel"):
-        surveys = survey(content := path.read_bytes())
+        content = path.read_bytes()
+        surveys = survey(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
         hidden -= {settings.sheet}

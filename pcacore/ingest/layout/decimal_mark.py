@@ -20,7 +20,8 @@ def find_decimal(cells: Cells, separator: str | None, offset: int = 0) -> str | 
     if not has_comma.any() and not text.str.contains(".", literal=True).any():
         return None
     as_point, as_comma = (as_number(text, mark).is_not_null() for mark in ".,")
-    for_point, for_comma = (as_point & ~as_comma).sum(), (as_comma & ~as_point).sum()
+    for_point = (as_point & ~as_comma).sum()
+    for_comma = (as_comma & ~as_point).sum()
     if for_point or for_comma:
         return "," if for_comma > for_point else "."
     either = (as_point & has_comma).to_numpy()[cells.slots]

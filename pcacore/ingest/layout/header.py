@@ -25,7 +25,8 @@ class Top:
     """The top of a table, given its first full row of numbers."""
 
     def __init__(self, grid: Grid, first: int) -> None:
-        self.grid, self.first = grid, first
+        self.grid = grid
+        self.first = first
         body = grid.crop(slice(first, None))
         self.measured: Bools = body.mostly_numeric
         self.used: Bools = body.filled.mean(axis=0) > 0.3
@@ -36,7 +37,8 @@ class Top:
 
     def header(self) -> int | None:
         grid, first, measured = self.grid, self.first, self.measured
-        wordy, numbers = grid.wordy[:, measured].sum(axis=1), grid.numeric[:, measured].sum(axis=1)
+        wordy = grid.wordy[:, measured].sum(axis=1)
+        numbers = grid.numeric[:, measured].sum(axis=1)
         named = (grid.filled & ~grid.numeric)[:, measured].sum(axis=1)
         headings = np.flatnonzero((wordy > 0) & (named >= numbers) & (named + numbers > measured.sum() / 2))
         above = [int(row) for row in headings[headings <= first][-20:]]
@@ -80,7 +82,8 @@ class Top:
         names = self.grid.row(header)
         if not self._has_merged_row_above(header):
             return None
-        over, counts = self.grid.row(header - 1), Counter(names)
+        over = self.grid.row(header - 1)
+        counts = Counter(names)
         parents = [over[at] for at in np.maximum.accumulate(np.arange(len(over)) * self.grid.filled[header - 1])]
         numbered = self.grid.numeric[header]
         joined = [
@@ -101,7 +104,8 @@ class Top:
             while start and could_be[start - 1] and not wordy[start - 1]:
                 start -= 1
             return start
-        start, style = header + 1, NameStyle.of(grid.crop(slice(self.first, None)))
+        start = header + 1
+        style = NameStyle.of(grid.crop(slice(self.first, None)))
         while start < len(grid.rows) - 1:
             row = grid.crop(slice(start, start + 1))
             bare = not row.filled[:, measured].any() and not style.is_note(row)[0]
@@ -137,13 +141,16 @@ class Top:
 
     def _names_are_numbers(self, row: int) -> bool:
         """Whether a row of numbers names its columns, as wavelengths, years, times or sample numbers do."""
-        grid, corner = self.grid, self.corner(row)
+        grid = self.grid
+        corner = self.corner(row)
         columns = np.flatnonzero(self.measured & (grid.kinds[row] == Kind.NUMBER))
         names, below = grid.numbers[row, columns], grid.numbers[row + 1 : row + 200, columns]
         below = below[~np.isnan(below).all(axis=1)]
         if len(below) == 0 or len(np.unique(names)) < max(2, 0.9 * len(names)):
             return False
-        labelled, ordered, whole = not self.measured[self.lead], is_monotonic(names), is_whole(names)
+        labelled = not self.measured[self.lead]
+        ordered = is_monotonic(names)
+        whole = is_whole(names)
         told = says(corner, words.IDENTIFIER) or says(corner, words.VARIABLE)
         if (
             told

@@ -40,7 +40,8 @@ def refuse_undeclared(layout: Layout, ignore: list[str]) -> None:
         return
     cells = _frame(body, used)
     variable = min(variables or texts, key=lambda i: (says(names[i], words.IDENTIFIER), cells[str(i)].n_unique()))
-    value, levels = (values if called_so else measured)[0], cells[str(variable)].n_unique()
+    value = (values if called_so else measured)[0]
+    levels = cells[str(variable)].n_unique()
     about = [
         index for index in used if index not in (variable, value) and not _follows(cells, str(index), str(variable))
     ]
@@ -92,7 +93,8 @@ class Pivoted:
 
 def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
     """`upright` holds the whole table. Samples and variables keep the order in which they first appear."""
-    names, ignored = upright.names, present(settings.ignore, upright.names)
+    names = upright.names
+    ignored = present(settings.ignore, upright.names)
     variable, value = locate([long.variable, long.value], names, "read.long")
     body, counts, set_aside = _records(upright, variable, value, bool(settings.ignore))
     others = np.setdiff1d(np.flatnonzero(body.filled.any(axis=0)), [variable, value, *ignored]).tolist()
@@ -104,14 +106,16 @@ def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
     ][:1]
     of_variables = [index for index in others if index in units or _follows(cells, str(index), str(variable))]
     keys = [index for index in others if index not in of_variables]
-    if identifying := present([settings.id or ""], names) if settings.id else []:
+    identifying = present([settings.id or ""], names) if settings.id else []
+    if identifying:
         of_variables += [
             key for key in keys if key not in identifying and not _follows(cells, str(key), str(identifying[0]), 1)
         ]
         keys = [index for index in others if index not in of_variables]
     if not keys:
         raise UserError(_("A long table needs a column that names the sample, besides those of `read.long`."))
-    (sample, first_rows), (across, first_of_each) = _levels(cells, keys), _levels(cells, [variable])
+    (sample, first_rows) = _levels(cells, keys)
+    (across, first_of_each) = _levels(cells, [variable])
     if len(first_rows) == cells.height:
         raise UserError(
             _(
@@ -123,7 +127,8 @@ def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
     limits.check_in_memory(len(first_rows), len(first_of_each))
     source = np.full((len(first_rows), len(first_of_each)), -1)
     source[sample, across] = np.arange(cells.height)
-    if len(repeated := np.flatnonzero(source[sample, across] != np.arange(cells.height))):
+    repeated = np.flatnonzero(source[sample, across] != np.arange(cells.height))
+    if len(repeated):
         row = int(repeated[0])
         raise UserError(
             _(
@@ -160,7 +165,8 @@ def _records(upright: Layout, variable: int, value: int, discreet: bool) -> tupl
     named, has_value = body.filled[:, variable], body.numeric[:, value]
     headings = (body.column(variable) == upright.names[variable]).to_numpy() & ~has_value
     notes = ~has_value & (~named | ((body.filled.sum(axis=1) == 1) & (body.first_filled == variable)))
-    if len(nameless := np.flatnonzero(~named & has_value)):
+    nameless = np.flatnonzero(~named & has_value)
+    if len(nameless):
         raise UserError(_("cell {cell} names no variable. Fill it in.", cell=body.address(int(nameless[0]), variable)))
     counts = upright.counts + RowCounts(header=int(headings.sum()), set_aside=int((notes & ~headings).sum()))
     return body.crop(~headings & ~notes), counts, described(body.crop(notes & ~headings), "note", discreet)
@@ -204,11 +210,13 @@ def _levels(cells: pl.DataFrame, columns: list[int]) -> tuple[Ints, Ints]:
 
 def _naming_keys(samples: pl.DataFrame, keys: list[int]) -> list[int]:
     """One key that tells all the samples apart or else, in order, those that help to."""
-    if alone := [key for key in keys if samples[str(key)].n_unique() == samples.height]:
+    alone = [key for key in keys if samples[str(key)].n_unique() == samples.height]
+    if alone:
         return alone[:1]
     naming: list[int] = []
     told_apart = 1
     for key in keys:
-        if (count := samples.select(map(str, [*naming, key])).n_unique()) > told_apart:
+        count = samples.select(map(str, [*naming, key])).n_unique()
+        if count > told_apart:
             naming, told_apart = [*naming, key], count
     return naming

@@ -24,7 +24,8 @@ class NameStyle:
     @classmethod
     def of(cls, body: Grid) -> Self:
         names = _beginnings(body.crop(body.numeric.sum(axis=1) > 1, slice(0, body.first_filled + 1)))
-        words, characters = names.str.count_matches(r"\S+").to_numpy(), names.str.len_chars().to_numpy()
+        words = names.str.count_matches(r"\S+").to_numpy()
+        characters = names.str.len_chars().to_numpy()
         return cls(_pattern(names.filter(names != "")).unique(), words.max(initial=1), characters.max(initial=0))
 
     def fits(self, rows: Grid) -> Bools:
@@ -45,7 +46,9 @@ def refuse_run_together(rows: Grid, variables: int, offset: int = 0) -> None:
     text = _beginnings(rows)
     numbers = text.str.count_matches(r"[,;|\s][-+<]?\d+(?:\.\d+)?") >= max(3, variables)
     is_prose = text.str.contains(r"(?:\p{L}+ ){4}|\D[:：]")
-    for row in np.flatnonzero((numbers & ~is_prose).to_numpy())[:1]:
+    run_together = np.flatnonzero((numbers & ~is_prose).to_numpy())
+    if len(run_together):
+        row = run_together[0]
         raise UserError(
             _(
                 "cell {cell} holds a whole row of numbers. Give that row the separator of the others, "

@@ -28,10 +28,12 @@ def samples_in_columns(layout: Layout) -> bool:
     signs = _Signs(layout)
     if signs.are_decisive():
         return True
-    of_rows, of_columns = next(signs.of_variables_in_rows(), ""), next(signs.of_samples_in_columns(), "")
+    of_rows = next(signs.of_variables_in_rows(), "")
+    of_columns = next(signs.of_samples_in_columns(), "")
     if of_rows and of_columns:
         return True
-    if seen := of_rows or of_columns or signs.of_the_values():
+    seen = of_rows or of_columns or signs.of_the_values()
+    if seen:
         raise Question(
             _("The samples may stand in rows or in columns: {seen}.", seen=seen),
             reading(_("If each column is a sample"), samples_in="columns"),
@@ -44,9 +46,12 @@ class _Signs:
     """What in an upright table speaks for samples in columns."""
 
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.body = layout, layout.body
-        self.lead, measured = self.body.first_filled, self.body.mostly_numeric
-        self.corner, self.is_named = layout.names[self.lead], not measured[self.lead]
+        self.layout = layout
+        self.body = layout.body
+        self.lead = self.body.first_filled
+        measured = self.body.mostly_numeric
+        self.corner = layout.names[self.lead]
+        self.is_named = not measured[self.lead]
         columns = [int(index) for index in np.flatnonzero(measured)[:MOST_COLUMNS] if index != self.lead]
         self.columns = np.array([index for index in columns if not describes_features(layout.names[index])], dtype=int)
         self.headings = [layout.names[index] for index in self.columns if layout.names[index]]
@@ -187,7 +192,8 @@ class _Signs:
         if steps is None or len(steps) < 49 or steps.max() > 3 * steps.min() or not len(self.columns):
             return False
         rows = self.body.numbers[~np.isnan(self.body.numbers[:, self.lead])]
-        axis, curves = rows[:, self.lead], np.nan_to_num(rows[:, self.columns])
+        axis = rows[:, self.lead]
+        curves = np.nan_to_num(rows[:, self.columns])
         if says(self.corner, words.TIME) or says(self.corner, words.IDENTIFIER) or axis.max() > 1e5:
             return False
         smooth = np.diff(curves, axis=0).std(axis=0) < 0.3 * curves.std(axis=0)

@@ -60,7 +60,8 @@ def find_layout(cells: Grid, header_row: int | None, keep_empty: bool = False) -
     else:
         header = None if header_row == 0 else Top(grid, _first_full_row(grid)).header()
     top = Top(grid, _first_full_row(grid, after=header))
-    start, joined = top.first_sample(header), None if header is None else top.joined_names(header)
+    start = top.first_sample(header)
+    joined = None if header is None else top.joined_names(header)
     between = range(start if header is None else header + 1, start)
     units = next(filter(top.gives_units, between), None)
     taken = (header, units, header - 1 if header and joined else None)
@@ -142,4 +143,4 @@ def _with_short_header_mended(layout: Layout, top: Top) -> Layout:
         return layout
     # With text at both ends, it may as well be the last column that lacks its heading.
     unsure = not (top.measured[0] or top.measured[last])
-    return replace(layout, names=["", *layout.names[:-1]], doubts=[ShortHeader(name=first)] * unsure)
+    return replace(layout, names=["", *layout.names[:-1]], doubts=[ShortHeader(name=first)] if unsure else [])

@@ -20,14 +20,16 @@ def find_notes(grid: Grid, measured: Ints, layout: Layout, ends_file: bool, offs
     """The notes, and the rows that repeat the header or the units. Any other row is a sample, values or not."""
     if layout.is_pivoted:
         return np.zeros(len(grid.rows), dtype=bool), np.zeros(len(grid.rows), dtype=bool)
-    cells, style = grid.crop(columns=measured), layout.name_style
+    cells = grid.crop(columns=measured)
+    style = layout.name_style
     numbers, words = cells.numeric.sum(axis=1), cells.wordy.sum(axis=1)
     last = np.flatnonzero((numbers > words) & (numbers >= numbers.max(initial=0) / 2) & (numbers > 1)).max(initial=-1)
     after_blank = np.diff(grid.rows, prepend=-1 if offset else grid.rows[:1]) > 1
     # Under the table and apart from it, a note may even hold a number.
     at_foot = np.logical_or.accumulate(after_blank & (np.arange(len(numbers)) > last)) & ends_file
 
-    notes, odd = np.zeros(len(numbers), dtype=bool), (numbers == 0) | at_foot
+    notes = np.zeros(len(numbers), dtype=bool)
+    odd = (numbers == 0) | at_foot
     rows = grid.crop(odd)
     refuse_run_together(rows, len(measured), offset)
     unnamed = ~np.delete(rows.filled, measured, axis=1).any(axis=1) & (words[odd] > 0)
@@ -76,7 +78,8 @@ def _second_table(grid: Grid, row: int, last: int, layout: Layout, offset: int) 
     if grid.turned:
         return Question(_("Another table seems to begin in cell {cell}.", cell=grid.address(row, 0)))
     used = layout.grid.columns[layout.grid.filled.any(axis=0)]
-    top, bottom = layout.grid.rows[layout.top], grid.rows[row - 1] + offset if row else offset - 1
+    top = layout.grid.rows[layout.top]
+    bottom = grid.rows[row - 1] + offset if row else offset - 1
     if bottom - top < 3:
         top, bottom = grid.rows[[row, last]] + offset
     return Question(

@@ -51,7 +51,8 @@ def _only_table(sheets: Sequence[Sheet]) -> tuple[Sheet, list[str]]:
     first = tables[0] if tables else max(digits, key=lambda name: digits[name].sum())
     numbers = grids[first].numbers[grids[first].numeric]
     copies = [name for name in tables[1:] if _repeats(grids[name], grids[first]) and len(numbers)]
-    if rivals := [name for name in tables if name not in copies][1:]:
+    rivals = [name for name in tables if name not in copies][1:]
+    if rivals:
         largest = sorted([first, *rivals], key=lambda name: -digits[name].sum())[:MOST_SHEETS_TRIED]
         raise Question(
             _("Several sheets hold different tables: {names}.", names=listing([first, *rivals])),

@@ -68,11 +68,13 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     def lay_out(cells: Cells) -> Layout:
         return find_layout(Grid.of(cells, decimal, read.missing).crop(rows, columns), header_row, sheet.is_typed)
 
-    cells, rest = sheet.cells, _if_any(sheet.rest)
+    cells = sheet.cells
+    rest = _if_any(sheet.rest)
     upright = lay_out(cells)
     turned = _is_turned(upright, sheet, settings, needed)
     if rest and (turned or read.long):
-        cells, rest = _whole(cells, rest, decimal), None
+        cells = _whole(cells, rest, decimal)
+        rest = None
         shown = shown or find_decimal(cells, sheet.reading.get("separator"))
         decimal = shown or "."
         upright = lay_out(cells)
@@ -162,12 +164,14 @@ def _is_turned(layout: Layout, sheet: Sheet, settings: Settings, needed: Sequenc
 
 
 def _if_any(pieces: Iterable[Piece]) -> Iterator[Piece] | None:
-    first = next(rest := iter(pieces), None)
+    rest = iter(pieces)
+    first = next(rest, None)
     return None if first is None else chain([first], rest)
 
 
 def _range(cells: str | None) -> tuple[slice, slice]:
-    if not (match := CELL_RANGE.fullmatch((cells or "").upper())):
+    match = CELL_RANGE.fullmatch((cells or "").upper())
+    if not match:
         return slice(None), slice(None)
     top, bottom = sorted(map(int, match.group(2, 4)))
     left, right = sorted(map(column_number, match.group(1, 3)))

@@ -32,7 +32,8 @@ def turn(upright: Layout, settings: Settings) -> Turned:
     """`upright` holds the whole table."""
     ignored = np.isin(np.arange(len(upright.names)), present(settings.columns.ignore, upright.names))
     discreet = bool(settings.columns.ignore)
-    top, body = _first_heading_row(upright), upright.body
+    top = _first_heading_row(upright)
+    body = upright.body
     grid = upright.grid.crop(slice(top, None))
     notes = (grid.filled.sum(axis=1) == 1) & ~grid.numeric.any(axis=1) & (np.arange(len(grid.rows)) > 0)
     set_aside = described(upright.grid.crop(slice(top)), "heading", discreet)
@@ -91,7 +92,8 @@ def _first_heading_row(upright: Layout) -> int:
     """Rows just above the header belong to it if they say something of every column."""
     if upright.header is None:
         return upright.start
-    top, cells = upright.header, upright.grid.crop(slice(upright.header), upright.body.mostly_numeric)
+    top = upright.header
+    cells = upright.grid.crop(slice(upright.header), upright.body.mostly_numeric)
     while top and cells.filled[top - 1, 1:].mean() >= 0.9 and len(set(cells.row(top - 1))) > 1:
         top -= 1
     return top

@@ -37,8 +37,11 @@ class Assignment:
     """The roles of one table's columns, as they are being worked out."""
 
     def __init__(self, table: SheetTable, names: list[str], body: Grid, evidence: Evidence, is_whole: bool) -> None:
-        self.table, self.names, self.headings = table, names, table.layout.names
-        self.evidence, self.is_whole = evidence, is_whole
+        self.table = table
+        self.names = names
+        self.headings = table.layout.names
+        self.evidence = evidence
+        self.is_whole = is_whole
         used = body.filled.any(axis=0)
         lead = np.flatnonzero(used)[:3]
         # A row of means or deviations would hide that a column counts, or is a total.
@@ -48,7 +51,8 @@ class Assignment:
         self.is_text = self.body.holds_labels
         self.first = int(lead[0])
         self.free = used | np.array([bool(heading) for heading in self.headings])
-        self.roles, self.is_spectrum = Roles(), False
+        self.roles = Roles()
+        self.is_spectrum = False
         self.aside: dict[str, list[int]] = defaultdict(list)
 
     def assign(self, settings: Columns, model_variables: Sequence[str] | None) -> Roles:
@@ -84,7 +88,8 @@ class Assignment:
         return roles
 
     def _claim(self, indices: list[int], setting: str) -> list[int]:
-        if taken := [self.names[index] for index in indices if not self.free[index]]:
+        taken = [self.names[index] for index in indices if not self.free[index]]
+        if taken:
             raise UserError(
                 _("`{setting}` names {names}, which another setting uses.", setting=setting, names=listing(taken))
             )
@@ -212,7 +217,8 @@ class Assignment:
         for index, code in verdicts.items():
             if code in ("group", "class_code") and settings.groups is None:
                 self.roles.groups += self._claim([index], "columns.groups")
-                self.aside["as_groups"] += [index] * (code == "class_code")
+                if code == "class_code":
+                    self.aside["as_groups"].append(index)
             elif (
                 code == "about_samples" and not listed and not columns[index].body.wordy[:, columns[index].index].any()
             ):
@@ -256,7 +262,8 @@ class Assignment:
         axis = spectral_axis([self.names[index] for index in free], self.table.is_spectrum)
         self.is_spectrum = not np.isnan(axis).all()
         if self.is_spectrum:
-            self._set_aside(others := free[np.isnan(axis)].tolist(), "beside_spectrum")
+            others = free[np.isnan(axis)].tolist()
+            self._set_aside(others, "beside_spectrum")
             self.roles.supplementary += [index for index in others if not self.body.wordy[:, index].any()]
 
     def _set_aside_derived(self) -> None:
@@ -268,7 +275,8 @@ class Assignment:
         found = derived.find_derived(numbers, self.names, np.flatnonzero(self.free), self.evidence.refuted)
         for formula in sorted(found, key=lambda formula: formula.column):
             self._set_aside_if(formula)
-        if len(totals := [self.names[formula.column] for formula in found if formula.how == "sum"]) > 1:
+        totals = [self.names[formula.column] for formula in found if formula.how == "sum"]
+        if len(totals) > 1:
             self.roles.findings.append(SeveralTotals(names=totals))
         for index in self._free_and_called(vocabulary.DERIVED["sum"], vocabulary.DERIVED["mean"]):
             others = np.setdiff1d(np.flatnonzero(self.free), index)
@@ -278,7 +286,8 @@ class Assignment:
 
     def _set_aside_scores(self, numbers: Floats) -> None:
         """A PC1 that the other columns give, and whatever follows the saved scores and is computed from them."""
-        called, saved = self._free_and_called(vocabulary.SAVED_SCORE), list(self.aside["saved_score"])
+        called = self._free_and_called(vocabulary.SAVED_SCORE)
+        saved = list(self.aside["saved_score"])
         others = np.setdiff1d(np.flatnonzero(self.free), called)
         for index in called if len(called) <= len(others) else ():
             if self._set_aside_if(derived.combination(numbers, index, others, "saved_score")):
@@ -344,7 +353,8 @@ def column_names(table: SheetTable) -> tuple[list[str], list[str]]:
 def kept_apart(names: pl.Series) -> pl.Series:
     """Repeats become "name (2)", "name (3)" and so on."""
     while names.is_duplicated().any():
-        name, count = pl.col("name"), pl.int_range(1, pl.len() + 1).over("name")
+        name = pl.col("name")
+        count = pl.int_range(1, pl.len() + 1).over("name")
         numbered = pl.when(count == 1).then(name).otherwise(pl.format("{} ({})", name, count))
         names = names.to_frame("name").select(numbered).to_series()
     return names

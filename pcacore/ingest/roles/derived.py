@@ -37,7 +37,8 @@ def find_derived(values: Floats, names: list[str], columns: Ints, refuted: set[i
     if len(values) < FEWEST_ROWS:
         return []
     found = [item for item in _z_scores(values, names, columns) if item.column not in refuted]
-    rows, halves = values[:MOST_ROWS], rounding(values[:MOST_ROWS])
+    rows = values[:MOST_ROWS]
+    halves = rounding(values[:MOST_ROWS])
     called = {index: _called(names[index]) for index in columns.tolist()}
     # A grand total is a run only once the subtotals within it are out of the way, so search until nothing is new.
     while True:
@@ -93,7 +94,8 @@ def _independent(matches: list[Derivation], called: dict[int, list[str]]) -> lis
 def _z_scores(values: Floats, names: list[str], columns: Ints) -> Iterator[Derivation]:
     complete = columns[~np.isnan(values[:, columns]).any(axis=0) & (np.ptp(values[:, columns], axis=0) > 0)]
     given = values[:, complete]
-    mean, spread = given.mean(axis=0), given.std(axis=0, ddof=1)
+    mean = given.mean(axis=0)
+    spread = given.std(axis=0, ddof=1)
     z = (given - mean) / spread
     by_n = np.abs(given.std(axis=0) - 1) < 1e-3
     standard = np.abs(z - given).max(axis=0, initial=0) < 0.006 + 3 / len(values) * by_n
@@ -128,14 +130,16 @@ def _match(rows: Floats, halves: Floats, column: int, live: Ints, called: list[s
 
 def _candidates(how: str, parts: Floats, target: Floats, slack: float, reach: int | None) -> list[tuple[int, int]]:
     """Runs that fit a few rows, the shortest first. With a reach, only those that end among so many last columns."""
-    width, shortest = parts.shape[1], 2 if reach is None else 3
+    width = parts.shape[1]
+    shortest = 2 if reach is None else 3
     ends = np.arange(max(0, width - (reach or width)), width)
     first, at = np.nonzero(np.arange(width)[:, None] <= ends - shortest + 1)
     last = ends[at]
     for row in np.argsort(np.isnan(parts).sum(axis=1), kind="stable")[:8]:
         if not len(first):
             break
-        values, size = np.nan_to_num(parts[row]), last - first + 1
+        values = np.nan_to_num(parts[row])
+        size = last - first + 1
         if how == "range":
             later = np.where(np.tri(width, k=-1, dtype=bool), np.nan, values)
             result = (np.fmax.accumulate(later, axis=1) - np.fmin.accumulate(later, axis=1))[first, last]

@@ -54,6 +54,7 @@ def similar_labels(dataset: Dataset) -> list[Finding]:
         levels = cells.unique(maintain_order=True)
         plain = levels.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\u200b\ufeff]", "")
         spellings = pl.DataFrame({"plain": plain, "level": levels}).group_by("plain", maintain_order=True).all()
-        if alike := [words for words in spellings["level"].to_list() if len(words) > 1]:
+        alike = [words for words in spellings["level"].to_list() if len(words) > 1]
+        if alike:
             findings.append(SimilarLabels(group=name, spellings=alike[:MOST_NAMED]))
     return findings

@@ -14,7 +14,8 @@ UNLIKELY = -4
 
 def find_unnamed(values: Matrix, named: Ints, proven: Ints) -> Ints:
     found = _block_sums(values.read(), named) if values.n <= MOST_SEARCHED_ROWS else proven[:0]
-    if not len(left_out := np.union1d(found, proven)):
+    left_out = np.union1d(found, proven)
+    if not len(left_out):
         return _at_either_end(values)
     rest = np.delete(np.arange(values.n), left_out)
     return np.union1d(found, rest[_at_either_end(values.with_rows(rest))])
@@ -25,11 +26,15 @@ def _block_sums(values: Floats, named: Ints) -> Ints:
     values, n = np.nan_to_num(values), len(values)
     if n < 5:
         return named[:0]
-    half, spread, threshold = rounding(values), values.std(axis=0), UNLIKELY - 2 * np.log10(n)
+    half = rounding(values)
+    spread = values.std(axis=0)
+    threshold = UNLIKELY - 2 * np.log10(n)
     if chance_of_agreeing(half, spread).sum() >= threshold:
         return named[:0]
     key = int(np.argmax(ratio(spread, half)))
-    running, covered, found = np.cumsum([0, *values[:, key]]), np.isin(np.arange(n), named), []
+    running = np.cumsum([0, *values[:, key]])
+    covered = np.isin(np.arange(n), named)
+    found = []
 
     def sums_one_of(row: int, starts: Ints, stops: Ints) -> bool:
         slack = half[key] * (1 + np.sqrt(stops - starts))
@@ -63,16 +68,15 @@ def _runs_that_reach(running: Floats, total: float, half: float) -> tuple[Ints, 
     """From each start, the run whose sum comes nearest to the total."""
     order = np.argsort(running, kind="stable")
     after = np.searchsorted(running[order], running + total - half * np.sqrt(len(running)))
-    starts, stops = (
-        np.arange(len(running)).repeat(3),
-        order[np.minimum(after[:, None] + np.arange(3), len(order) - 1)].ravel(),
-    )
+    starts = np.arange(len(running)).repeat(3)
+    stops = order[np.minimum(after[:, None] + np.arange(3), len(order) - 1)].ravel()
     return starts[stops > starts], stops[stops > starts]
 
 
 def _at_either_end(values: Matrix) -> Ints:
     """The first row or the last few, when they are the sum, the mean or the spread of the rest in every column."""
-    n, none = values.n, np.array([], dtype=int)
+    n = values.n
+    none = np.array([], dtype=int)
     if n < 5:
         return none
     # Only a row that looks the part is worth a pass over a long table.
@@ -82,7 +86,8 @@ def _at_either_end(values: Matrix) -> Ints:
         if rough and not _look_like_summaries(own, rough):
             continue
         rest = values.with_rows(np.delete(np.arange(n), rows))
-        moments, others = Moments.of(rest), rest.read(slice(0, MOST_SEARCHED_ROWS))
+        moments = Moments.of(rest)
+        others = rest.read(slice(0, MOST_SEARCHED_ROWS))
         half = rounding(others)
         # The centre point of a designed experiment is a mean too, and so, by chance, is a row of coarse values.
         varied = min(len(np.unique(column)) for column in others.T[:20]) > 5

@@ -56,7 +56,8 @@ def summary_names(names: pl.Series) -> dict[int, tuple[str, bool]]:
     patterns = [(kind, False, pattern) for kind, pattern in words.PARTIAL_ROW.items()]
     patterns += [(kind, True, pattern) for kind, pattern in words.SUMMARY_ROW.items()]
     named = bare.str.contains("(?i)^(?:" + "|".join(pattern for *_kind, pattern in patterns) + ")$").to_numpy()
-    maybe, bare = maybe[named], bare.filter(named)
+    maybe = maybe[named]
+    bare = bare.filter(named)
     found: dict[int, tuple[str, bool]] = {}
     for kind, whole, pattern in patterns if len(maybe) else ():
         found |= dict.fromkeys(maybe[bare.str.contains(f"(?i)^(?:{pattern})$").to_numpy()].tolist(), (kind, whole))
@@ -65,7 +66,8 @@ def summary_names(names: pl.Series) -> dict[int, tuple[str, bool]]:
 
 def at_edges(rows: list[int], height: int) -> Ints:
     """Those that stand in an unbroken run from the first row or to the last."""
-    ordered, place = np.sort(np.array(rows, dtype=int)), np.arange(len(rows))
+    ordered = np.sort(np.array(rows, dtype=int))
+    place = np.arange(len(rows))
     return np.extract((ordered == place) | (ordered == height - len(rows) + place), ordered)
 
 
@@ -97,7 +99,8 @@ def _proven(values: Floats, named: dict[int, tuple[str, bool]]) -> Iterator[int]
     rows = np.array(sorted(named))
     runs = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
     bounds = [0, *(end for run in runs for end in (run[0], run[-1] + 1)), len(values)]
-    unnamed, edge = np.delete(values, rows, axis=0), at_edges(list(named), len(values))
+    unnamed = np.delete(values, rows, axis=0)
+    edge = at_edges(list(named), len(values))
     everything = _Rows(unnamed)
     for index, run in enumerate(runs):
         above, below = (_Rows(values[bounds[at] : bounds[at + 1]]) for at in (2 * index, 2 * index + 2))
@@ -120,7 +123,8 @@ class _Rows:
 
     def are_summarised_by(self, row: Floats, kind: str) -> bool:
         """Within rounding, in most columns, and more closely than chance would bring about."""
-        if (n := len(self.values)) < 2:
+        n = len(self.values)
+        if n < 2:
             return False
         for statistic in self.statistics(kind):
             is_sum = statistic is self.statistics(kind)[0] and kind in ("sum", "whole")

@@ -62,14 +62,19 @@ class Canvas:
 
     def axes(self, rows: int = 1, height: float = 3.3, left: float = 0.8, legend: Sequence[str] = ()) -> list[Axes]:
         """With room above them for a legend of these labels."""
-        self.legend_labels, width = legend, 5.6
-        right, bottom, top, gap = 0.15, 0.5, 0.2 + 0.19 * -(-len(legend) // self._legend_columns), 0.35
+        self.legend_labels = legend
+        width = 5.6
+        right = 0.15
+        bottom = 0.5
+        top = 0.2 + 0.19 * -(-len(legend) // self._legend_columns)
+        gap = 0.35
         total = bottom + rows * height + (rows - 1) * gap + top
         self.drawing.set_size_inches(width, total)
         made = []
         for row in reversed(range(rows)):
             box = (left / width, (bottom + row * (height + gap)) / total, 1 - (left + right) / width, height / total)
-            made.append(axes := self.drawing.add_axes(box))
+            axes = self.drawing.add_axes(box)
+            made.append(axes)
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
             # Fixed places spare measuring every tick label to find them.

@@ -66,7 +66,8 @@ class FitPlots(SamplePlots):
         codes = level_codes(self.results.groups[name].gather(self.rows), grouping.levels)
         handles = []
         for level, centre in enumerate(first_two(grouping.centroids)):
-            color, marker = PALETTE[level % len(PALETTE)], MARKERS[level % len(MARKERS)]
+            color = PALETTE[level % len(PALETTE)]
+            marker = MARKERS[level % len(MARKERS)]
             points = centre[None] if self.is_dense else self.scores[codes == level]
             handles.append(marks.dots(axes, points, color=color, marker=marker, of=1 if self.is_dense else self.n))
             if level in outlines:
@@ -79,7 +80,8 @@ class FitPlots(SamplePlots):
     def _ellipses(self) -> dict[int, Floats]:
         if not self.grouping or len(self.grouping[1].levels) > MOST_ELLIPSES or self.samples.scores.p < 2:
             return {}
-        grouping, turn = self.grouping[1], np.linspace(0, 2 * np.pi, 61)
+        grouping = self.grouping[1]
+        turn = np.linspace(0, 2 * np.pi, 61)
         circle = np.column_stack([np.cos(turn), np.sin(turn)])
         shapes = enumerate(grouping.ellipses)
         return {i: grouping.centroids[i, :2] + circle @ shape.T for i, shape in shapes if not np.isnan(shape).any()}

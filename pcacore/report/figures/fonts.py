@@ -32,8 +32,9 @@ def chinese_font() -> str:
         # Matplotlib keeps its list of fonts for good, so it would miss the one that the user has just installed.
         manager.ttflist = font_manager.FontManager().ttflist
     installed = {font.name for font in manager.ttflist}
-    for family in (family for family in FAMILIES if family in installed):
-        return family
+    for family in FAMILIES:
+        if family in installed:
+            return family
     raise UserError(
         _(
             "Pictures with Chinese text need a Chinese font, and none is installed. Install Noto Sans CJK "

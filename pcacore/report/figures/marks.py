@@ -29,7 +29,8 @@ def true_angles(axes: Axes) -> None:
     """Widen one range, so that a unit is as long across as it is up."""
     ranges = np.array([axes.get_xlim(), axes.get_ylim()])
     half = (np.ptp(ranges, axis=1) / axes.bbox.size).max() * axes.bbox.size / 2
-    low, high = ranges.mean(axis=1) - half, ranges.mean(axis=1) + half
+    low = ranges.mean(axis=1) - half
+    high = ranges.mean(axis=1) + half
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
 
 
@@ -48,7 +49,8 @@ def dots(axes: Axes, points: Floats, color: str = BLUE, marker: str = "o", of: i
 
 
 def density(axes: Axes, x: Floats, y: Floats) -> None:
-    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    (left, right) = axes.get_xlim()
+    (bottom, top) = axes.get_ylim()
     across = ((x - left) * (130 / (right - left))).astype(np.intp).clip(0, 129)
     up = ((y - bottom) * (90 / (top - bottom))).astype(np.intp).clip(0, 89)
     counts = np.bincount(up * 130 + across, minlength=90 * 130).reshape(90, 130)

@@ -33,7 +33,8 @@ class MonitoringPlots(SamplePlots):
         model, x = self.model, self.rows + 1.0
         statistics: list[Literal["t2", "q"]] = ["t2", "q"]
         for axes, name in zip(canvas.axes(2, 1.55, legend=status_labels()), statistics, strict=True):
-            values, limits = getattr(self.samples, name)[self.rows], (model.new_limits, model.new_outlier_limits)
+            values = getattr(self.samples, name)[self.rows]
+            limits = (model.new_limits, model.new_outlier_limits)
             usual, gross = (getattr(pair, name) for pair in limits)
             # One gross fault would flatten the rest against the axis; square roots keep both in view.
             top = max(values.max(), gross or 0) or 1.0

@@ -25,7 +25,8 @@ def shortened(names: Sequence[str], most: int = 22) -> list[str]:
 
 
 def _without_middle(label: str, most: int) -> str:
-    if (width := text_width(label)) <= most:
+    width = text_width(label)
+    if width <= most:
         return label
     kept = max(2, len(label) * (most - 1) // width)
     return f"{label[: kept - kept // 2]}…{label[-(kept // 2) :]}"

@@ -48,7 +48,8 @@ def scree(canvas: Canvas, model: Model, chance: Scree | None) -> None:
 
 def loading_plot(canvas: Canvas, loadings: Floats, names: Sequence[str], titles: Sequence[str]) -> None:
     (axes,) = canvas.axes()
-    x, y = loadings[:, 0], loadings[:, 1] if loadings.shape[1] > 1 else np.zeros(len(loadings))
+    x = loadings[:, 0]
+    y = loadings[:, 1] if loadings.shape[1] > 1 else np.zeros(len(loadings))
     marks.frame(axes, np.append(x, 0), np.append(y, 0), margin=0.16)
     marks.true_angles(axes)
     marks.origin(axes)

@@ -50,7 +50,8 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
 
 
 def contribution_table(context: Context[Fit], solution: Solution) -> Table:
-    model, total = solution.model, len(solution.model.eigenvalues)
+    model = solution.model
+    total = len(solution.model.eigenvalues)
     count = total if total <= UNCUT_ROWS else min(UNCUT_ROWS, max(CUT_ROWS, model.k))
     shares = np.column_stack([model.percent, model.cumulative_percent])[:count]
     columns = [

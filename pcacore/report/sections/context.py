@@ -77,7 +77,8 @@ class Context(Generic[A]):
         return [self.results.variables[row] for row in rows]
 
     def showing(self, samples: Ints | None = None, variables: Ints | None = None) -> str:
-        n, p = self.results.prepared.values.n, len(self.results.variables)
+        n = self.results.prepared.values.n
+        p = len(self.results.variables)
         parts = []
         if samples is not None and len(samples) < n:
             parts.append(_("Showing {shown} of {total:,} samples.", shown=len(samples), total=n))
@@ -103,7 +104,8 @@ def number_columns(headings: Sequence[str], values: Floats, decimals: int = 4) -
 
 def like_columns(headings: Sequence[str], values: Floats, decimals: int, least: float = 0) -> list[Column]:
     """Columns that are read across too, and so share one layout."""
-    cells, height = numbers.column(values.T.ravel(), decimals, mixed=True, least=least), len(values)
+    cells = numbers.column(values.T.ravel(), decimals, mixed=True, least=least)
+    height = len(values)
     return [Column(name, cells[index * height : (index + 1) * height]) for index, name in enumerate(headings)]
 
 

@@ -118,7 +118,8 @@ def _set_aside(results: Analysis) -> Iterator[Block]:
 
 def _description(context: Context[SampleAnalysis]) -> Iterator[Block]:
     results = context.results
-    moments, rows = results.prepared.moments, context.variable_rows(results.model)
+    moments = results.prepared.moments
+    rows = context.variable_rows(results.model)
     known = np.where(moments.count > 0, 0, np.nan)
     table = np.column_stack([moments.mean, moments.sd, moments.low, moments.high])[rows] + known[rows, None]
     headings = [_("Mean"), _("Standard deviation"), _("Minimum"), _("Maximum")]
@@ -127,10 +128,12 @@ def _description(context: Context[SampleAnalysis]) -> Iterator[Block]:
         headings += [_("Model's mean"), _("Model's standard deviation")]
         table = np.column_stack([table, model.mean[rows], model.sd[rows]])
     columns = [context.variable_column(rows), *like_columns(headings, table, 3, least=moments.sd[rows].min())]
-    if any(notes := [results.dataset.notes.get(name, "") for name in columns[0].cells]):
+    notes = [results.dataset.notes.get(name, "") for name in columns[0].cells]
+    if any(notes):
         columns.insert(1, Column(_("Unit or label"), notes, numeric=False))
     yield Table(_("The variables"), columns, context.showing(variables=rows))
-    if (axis := results.axis) is not None:
+    axis = results.axis
+    if axis is not None:
         spectra = results.prepared.values.thinned(MOST_SPECTRA).read()
         caption = _("The spectra as analysed ({shown} of {total:,}).", shown=len(spectra), total=results.n)
         yield context.figures.draw(
@@ -146,7 +149,9 @@ def _matrices(context: Context[Fit]) -> Iterator[Block]:
         yield Text(_("The matrices of {p:,} variables are left out; `export: [all_tables]` writes them.", p=p), "note")
         return
     rows = context.variable_columns(results.model)
-    names, note, cells = context.variable_names(rows), context.showing(variables=rows), np.ix_(rows, rows)
+    names = context.variable_names(rows)
+    note = context.showing(variables=rows)
+    cells = np.ix_(rows, rows)
     stub = context.variable_column(rows)
     if sum(map(text_width, names)) > 60:
         # As in a journal, the columns go by number when their names would not fit.
@@ -163,10 +168,8 @@ def _matrices(context: Context[Fit]) -> Iterator[Block]:
 def _preprocessed(context: Context[TableFit]) -> Table:
     results, model = context.results, context.results.model
     filled = results.filled_cells
-    rows, shown = (
-        context.sample_rows(filled[:CUT_ROWS, 0] if len(filled) else None),
-        context.variable_columns(results.model),
-    )
+    rows = context.sample_rows(filled[:CUT_ROWS, 0] if len(filled) else None)
+    shown = context.variable_columns(results.model)
     values = model.scaled(results.prepared.values.take(rows))[:, shown]
     columns = [
         replace(column, marked=np.flatnonzero(np.isin(rows, filled[filled[:, 1] == variable, 0])).tolist())
@@ -180,7 +183,8 @@ def _preprocessed(context: Context[TableFit]) -> Table:
 
 
 def _adequacy(context: Context[Fit]) -> Iterator[Block]:
-    if adequacy := context.results.adequacy:
+    adequacy = context.results.adequacy
+    if adequacy:
         tests = [_("Kaiser-Meyer-Olkin measure (KMO)"), _("Bartlett's χ²"), _("Degrees of freedom"), "p"]
         kmo = numbers.BLANK if adequacy.kmo is None else f"{adequacy.kmo:.3f}"
         values = [kmo, f"{adequacy.chi2:.3f}", str(adequacy.df), numbers.p_value(adequacy.p).removeprefix("= ")]

@@ -20,7 +20,8 @@ LONG_NAME = 16  # with names longer than this on average, the variables go by X1
 
 
 def equations(model: Model, leads: bool) -> Iterator[Block]:
-    p, in_full = len(model.variables), len(model.variables) <= SPELT_OUT and model.has_samples
+    p = len(model.variables)
+    in_full = len(model.variables) <= SPELT_OUT and model.has_samples
     count = (
         model.eigenvectors.shape[1] if p <= (ALL_EQUATIONS if leads else SPELT_OUT) else min(model.k, MOST_COMPONENTS)
     )

@@ -59,7 +59,8 @@ def _fitting(results: Fit) -> Iterator[str]:
     )
     if settings.exclude:
         yield n_("One sample was excluded beforehand.", "{n} samples were excluded beforehand.", len(settings.exclude))
-    if count := results.prepared.excluded_outliers:
+    count = results.prepared.excluded_outliers
+    if count:
         yield n_(
             "One outlier was excluded, and the model refitted.",
             "{n} outliers were excluded, and the model refitted.",
@@ -72,7 +73,8 @@ def _fitting(results: Fit) -> Iterator[str]:
             yield n_("One incomplete variable was dropped.", "{n} incomplete variables were dropped.", finding.count)
         elif isinstance(finding, FilledCells):
             yield findings.describe(finding)
-    if steps := model.transforms.steps:
+    steps = model.transforms.steps
+    if steps:
         yield _("Each sample was transformed by {steps}.", steps=listing([terms.transform(step) for step in steps]))
     scaled = {
         "center": _("Variables were mean-centred, so the covariance matrix was decomposed (divisor n - 1)."),
@@ -81,11 +83,13 @@ def _fitting(results: Fit) -> Iterator[str]:
             "Variables were centred and divided by the square root of their standard deviation (divisor n - 1)."
         ),
     }[model.scaling]
-    if kind := results.dataset.matrix_kind:
+    kind = results.dataset.matrix_kind
+    if kind:
         yield _("The input was their {kind}.", kind=terms.matrix(kind))
     if kind != "correlation":
         yield scaled
-    if (adequacy := results.adequacy) and adequacy.kmo is not None:
+    adequacy = results.adequacy
+    if adequacy and adequacy.kmo is not None:
         yield _(
             "The KMO measure was {kmo:.3f}, and Bartlett's test gave χ²({df}) = {chi2:.1f}, p {p}.",
             kmo=adequacy.kmo,
@@ -158,7 +162,8 @@ def _monitoring(results: Monitoring) -> Iterator[str]:
         outlier_alpha=OUTLIER_ALPHA,
         alpha=model.alpha,
     )
-    if methods := model.limit_methods:
+    methods = model.limit_methods
+    if methods:
         t2 = "f" if model.n < FEWEST_FOR_HELD_OUT_T2 else methods["t2"]
         yield _(
             "The limits came from {t2} for T², and from {q} for Q.",

@@ -45,8 +45,10 @@ def alarms(context: Context[Monitoring]) -> Iterator[Block]:
 
 
 def _shares(context: Context[Monitoring], profile: Floats) -> Figure:
-    caption, title = _("Each variable's share in the worst alarms."), _("Share of the alarms (%)")
-    if (axis := context.results.axis) is not None:
+    caption = _("Each variable's share in the worst alarms.")
+    title = _("Share of the alarms (%)")
+    axis = context.results.axis
+    if axis is not None:
         shares = 100 * profile[np.newaxis]
         return context.figures.draw("alarm_causes", caption, lambda canvas: figures.curves(canvas, axis, shares, title))
     top = largest(profile, MOST_BARS)

@@ -28,12 +28,12 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
 def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block]:
     model = samples.model
     scaling = terms.scaling(model.scaling)
-    rows, shown = (
-        context.sample_rows(samples.worst_rebuilt),
-        context.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES, 1),
-    )
-    names, shares = context.variable_names(shown), model.communalities(1)[shown]
-    raw, first = context.results.prepared.values.take(rows), samples.scores.take(rows)[:, 0]
+    rows = context.sample_rows(samples.worst_rebuilt)
+    shown = context.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES, 1)
+    names = context.variable_names(shown)
+    shares = model.communalities(1)[shown]
+    raw = context.results.prepared.values.take(rows)
+    first = samples.scores.take(rows)[:, 0]
     observed = model.scaled(raw.copy())[:, shown]
     rebuilt = model.rebuilt(first[:, None])
     worst = context.results.names(np.sort(samples.worst_rebuilt))

@@ -84,7 +84,9 @@ def score_figure(context: Context[Analysis], plots: SamplePlots) -> Figure:
 
 
 def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
-    results, rows, count = context.results, context.sample_rows(), min(6, shown_components(samples.model))
+    results = context.results
+    rows = context.sample_rows()
+    count = min(6, shown_components(samples.model))
     columns = [
         context.sample_column(rows),
         *number_columns(terms.components(count), samples.scores.take(rows)[:, :count], 5 if count <= 4 else 3),
@@ -146,7 +148,8 @@ def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
         paragraph([expected, note, others if robust else "", showing]),
         unfolded=True,
     )
-    if (axis := results.axis) is not None:
+    axis = results.axis
+    if axis is not None:
         relative = samples.model.relative_residuals(results.prepared.values.take(chosen[:3]))
         yield context.figures.draw(
             f"residual_spectra_{samples.model.scaling}",

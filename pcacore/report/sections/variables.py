@@ -30,8 +30,11 @@ STRONG_LOADING = 0.6
 
 def blocks(context: Context[Fit]) -> Iterator[Block]:
     results, model = context.results, context.results.model
-    rows, count = context.variable_rows(model), shown_components(model)
-    k, names, note = min(model.k, MOST_COMPONENTS), context.variable_column(rows), context.showing(variables=rows)
+    rows = context.variable_rows(model)
+    count = shown_components(model)
+    k = min(model.k, MOST_COMPONENTS)
+    names = context.variable_column(rows)
+    note = context.showing(variables=rows)
     yield Text(
         _("Each component is a weighted sum of the variables; the larger a weight, the more it matters."), "guide"
     )
@@ -111,7 +114,8 @@ def _bold_note(model: Model) -> str:
 
 
 def _loading_figure(context: Context[Fit], name: str, caption: str, loadings: Floats, titles: list[str]) -> Figure:
-    if (axis := context.results.axis) is not None:
+    axis = context.results.axis
+    if axis is not None:
         curves = loadings.T[: len(titles)]
         return context.figures.draw(
             name, caption, lambda canvas: figures.curves(canvas, axis, curves, _("Loading"), titles)
