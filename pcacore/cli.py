@@ -20,6 +20,7 @@ class Interruptible(click.Group):
     """Click would turn Ctrl-C into status 1, which here means that a check failed."""
 
     def invoke(self, ctx: click.Context) -> object:
+        """Runs the subcommand."""
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
@@ -33,7 +34,8 @@ class Interruptible(click.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__)
-def command() -> None: ...
+def command() -> None:
+    """The group of all subcommands."""
 
 
 @command.command(
@@ -54,6 +56,7 @@ def command() -> None: ...
 def run(
     file: tuple[str, ...], open_report: bool, model: str | None, reason: str | None, export: tuple[str, ...], cores: int
 ) -> None:
+    """`pcacore run`."""
     from pcacore.pipeline import launch
 
     given = {"model": model, "reason": reason, "export": " ".join(export).replace(",", " ").split()}
@@ -71,6 +74,7 @@ def run(
 @command.command(help=_("Make a project folder with an example. Nothing is overwritten."))
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 def init(folder: Path) -> None:
+    """`pcacore init`."""
     from pcacore.pipeline import starter
 
     for path, written in starter.init(folder):
@@ -81,6 +85,7 @@ def init(folder: Path) -> None:
 @command.command(help=_("Show how a file would be read, and the settings that change that."))
 @click.argument("file")
 def inspect(file: str) -> None:
+    """`pcacore inspect`."""
     from pcacore.pipeline import inspection
 
     for line in inspection.inspect(file):
@@ -95,6 +100,7 @@ def inspect(file: str) -> None:
     "--input", "inputs", type=FILE, multiple=True, help=_("The data file, if the version does not archive it.")
 )
 def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path, ...]) -> None:
+    """`pcacore verify`."""
     from pcacore.audit import verify as checks
 
     failed = False
@@ -108,6 +114,7 @@ def verify(path: Path, recompute: bool, signers: Path | None, inputs: tuple[Path
 @click.argument("old", type=FOLDER)
 @click.argument("new", type=FOLDER)
 def diff(old: Path, new: Path) -> None:
+    """`pcacore diff`."""
     from pcacore.versions import narrative
     from pcacore.versions.diff import compare
     from pcacore.versions.version import Version
@@ -125,6 +132,7 @@ def diff(old: Path, new: Path) -> None:
 @click.option("--meaning", required=True, help=_("What the signature says, such as reviewed."))
 @click.option("--signer", help=_("Your name; by default, your account's."))
 def sign(version: Path, key: Path, meaning: str, signer: str | None) -> None:
+    """`pcacore sign`."""
     from pcacore.audit import signatures
     from pcacore.versions.version import Version
 
@@ -133,6 +141,7 @@ def sign(version: Path, key: Path, meaning: str, signer: str | None) -> None:
 
 
 def main() -> None:
+    """Runs the command, and turns errors into messages and exit statuses."""
     try:
         command()
     except UserError as error:

@@ -40,9 +40,11 @@ class Computed(Content):
 
     @property
     def table_paths(self) -> list[str]:
+        """Of all the analysis's tables, however large."""
         return [table.path for table in all_tables(self.analysis)]
 
     def table(self, path: str) -> pd.DataFrame:
+        """Computed now."""
         table = next(table for table in all_tables(self.analysis) if table.path == path)
         with repeatable():
             frame = table.frame(slice(0, table.height))
@@ -50,6 +52,7 @@ class Computed(Content):
         return _to_pandas(frame, table.header, index)
 
     def page(self) -> bytes:
+        """Built now."""
         from pcacore.report.document import compose
         from pcacore.report.pages import report_page
         from pcacore.report.sections import build_report
@@ -66,13 +69,16 @@ class Stored(Content):
 
     @property
     def table_paths(self) -> list[str]:
+        """Of the version's CSV files."""
         found = [file for file in sorted(self.folder.rglob("*.csv")) if not file.is_relative_to(self.folder / "input")]
         return [file.relative_to(self.folder).with_suffix("").as_posix() for file in found]
 
     def table(self, path: str) -> pd.DataFrame:
+        """Read from its CSV file."""
         return _read(self.folder / f"{path}.csv")
 
     def page(self) -> bytes:
+        """The published page."""
         return re.sub(rb' <a href="[^"]+\.csv">[^<]*</a>', b"", (self.folder / "report.html").read_bytes())
 
     def __reduce__(self) -> tuple[type["Copied"], tuple[dict[str, pd.DataFrame], bytes]]:
@@ -89,12 +95,15 @@ class Copied(Content):
 
     @property
     def table_paths(self) -> list[str]:
+        """Of the tables that were copied."""
         return list(self.tables)
 
     def table(self, path: str) -> pd.DataFrame:
+        """As it was copied."""
         return self.tables[path]
 
     def page(self) -> bytes:
+        """As it was copied."""
         return self.report
 
 

@@ -43,18 +43,22 @@ class Result:
 
     @property
     def eigenvalues(self) -> "pd.Series[float]":
+        """By component."""
         return self.table("eigenvalues")["eigenvalue"]
 
     @property
     def eigenvectors(self) -> pd.DataFrame:
+        """A row for each variable."""
         return self.table("eigenvectors")
 
     @property
     def loadings(self) -> pd.DataFrame:
+        """The eigenvectors times the roots of their eigenvalues."""
         return self.table("loadings")
 
     @property
     def scores(self) -> pd.DataFrame:
+        """A row for each sample, with its T2, Q, status and groups."""
         return self.table("scores")
 
     def table(self, name: str) -> pd.DataFrame:

@@ -19,12 +19,15 @@ WORDING = ("answer", "findings", "reason")  # which another release may put diff
 
 @dataclass(frozen=True)
 class Leniency:
+    """The differences that do not count."""
+
     ignored: tuple[str, ...] = ()  # keys of JSON files and headings of CSV files
     additions: bool = False  # whether the fresh file may have further keys, or further columns at its end
     names: bool = False  # whether samples and variables may be called otherwise
 
 
 def first_difference(stored: Path, fresh: Path, leniency: Leniency) -> str | None:
+    """Where the files first disagree beyond rounding; None if they do not."""
     try:
         if stored.suffix == ".csv":
             return _csv_difference(stored, fresh, leniency)

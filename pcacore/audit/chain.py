@@ -10,6 +10,7 @@ from pcacore.versions.manifest import read_manifest
 
 
 def problems(analysis: Path) -> Iterator[str]:
+    """A sentence for each version that was removed, rewritten or swapped."""
     present = {folder.name: folder for folder in store.versions(analysis)}
     digests = {name: checksums.version_digest(folder) for name, folder in present.items()}
     logged = log.published(analysis)

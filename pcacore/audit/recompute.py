@@ -24,6 +24,8 @@ EXTRAS = (".xlsx", ".docx", ".pdf", ".png", ".svg")
 
 @dataclass(frozen=True)
 class Recomputed:
+    """Sentences on what failed, and on what was shown."""
+
     problems: list[str]
     notes: list[str]
 

@@ -15,6 +15,8 @@ from pcacore.versions.version import MODEL_FOLDER, Version
 
 @dataclass(frozen=True)
 class Rerun:
+    """A version beside the files that its analysis gives now."""
+
     version: Version
     results: Analysis
     folder: Path
@@ -23,6 +25,7 @@ class Rerun:
 
     @classmethod
     def of(cls, version: Version, results: Analysis, folder: Path) -> Self:
+        """Writes the results' files into the folder."""
         plain = results.settings.model_copy(
             update={"export": [name for name in results.settings.export if name != "xlsx"]}
         )
@@ -35,6 +38,7 @@ class Rerun:
         return cls(version, results, folder, stored, write_exports(replace(results, settings=plain), folder))
 
     def problems(self, leniency: Leniency, among: Iterable[str] | None = None) -> list[str]:
+        """A sentence for each file that is absent or differs, among those named or all."""
         found = []
         for name in {**self.stored, **self.fresh} if among is None else among:
             if name not in self.fresh:

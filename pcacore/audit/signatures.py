@@ -20,6 +20,8 @@ NAMESPACE = "pcacore"
 
 @dataclass(frozen=True)
 class SignatureCheck:
+    """What one signature shows."""
+
     state: Literal["trusted", "unchecked", "bad"]
     text: str
 
@@ -48,6 +50,7 @@ def sign(version: Path, key: Path, meaning: str, signer: str | None) -> Path:
 
 
 def check(version: Path, signers: Path | None) -> list[SignatureCheck]:
+    """Every signature beside the version, by the list of allowed signers if there is one."""
     prefix = _beside(version, "").name.removesuffix(".json")
     names = {
         path.name.removesuffix(".sig") for path in version.resolve().parent.iterdir() if path.name.startswith(prefix)

@@ -14,6 +14,8 @@ from pcacore.versions.manifest import read_manifest
 
 @dataclass
 class Verdict:
+    """What was found of one version or history."""
+
     subject: Path
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -29,6 +31,7 @@ class Verdict:
 
 
 def verify(path: Path, again: bool, signers: Path | None, inputs: Sequence[Path]) -> Iterator[Verdict]:
+    """A verdict for each version under the path and for each history. `again` also recomputes."""
     alone = path.name == store.LATEST or store.is_version(path)
     analyses = [path] if alone or _is_analysis(path) else sorted(filter(_is_analysis, path.glob("*/")))
     if not analyses:

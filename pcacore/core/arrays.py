@@ -41,6 +41,7 @@ def ratio(top: Floats, bottom: Floats | float) -> Floats:
 
 
 def correlation_of(covariance: Floats) -> Floats:
+    """The correlation matrix that a covariance matrix gives."""
     spread = np.sqrt(np.diag(covariance))
     correlation: Floats = np.clip(covariance / np.outer(spread, spread), -1, 1)
     return correlation

@@ -41,18 +41,22 @@ class Matrix:
 
     @classmethod
     def of(cls, values: Floats) -> Self:
+        """A table in memory."""
         return cls(np.ascontiguousarray(values, dtype=np.float64))
 
     @property
     def n(self) -> int:
+        """The number of rows."""
         return self.stored.shape[0] if self.rows is None else len(self.rows)
 
     @property
     def p(self) -> int:
+        """The number of columns."""
         return self.stored.shape[1] if self.columns is None else len(self.columns)
 
     @property
     def block_rows(self) -> int:
+        """The height of a block, which depends only on the stored width."""
         width = self.stored.shape[1]
         return max(1, BLOCK_CELLS // width, min(FEWEST_BLOCK_ROWS, MOST_BLOCK_CELLS // width))
 
@@ -61,14 +65,17 @@ class Matrix:
         return self if len(rows) == self.n else replace(self, rows=rows if self.rows is None else self.rows[rows])
 
     def with_columns(self, columns: Ints) -> Self:
+        """A view of these columns."""
         if np.array_equal(columns, np.arange(self.p)):
             return self
         return replace(self, columns=columns if self.columns is None else self.columns[columns])
 
     def thinned(self, most: int) -> Self:
+        """A view of at most so many rows, at even steps."""
         return self.with_rows(evenly(self.n, most))
 
     def sampled(self, most: int, seed: int) -> Self:
+        """A view of at most so many rows, drawn from all along the table."""
         return self.with_rows(at_random(self.n, most, seed))
 
     def read(self, span: slice = slice(None), out: Floats | None = None) -> Floats:
@@ -100,6 +107,7 @@ class Matrix:
         return self.with_rows(ascending).read()[order]
 
     def spans(self) -> Iterator[slice]:
+        """The rows of each block."""
         for start in range(0, self.n, self.block_rows):
             yield slice(start, min(start + self.block_rows, self.n))
 
@@ -123,6 +131,7 @@ class Matrix:
             yield result
 
     def sum(self, function: Callable[[Floats, slice], Floats]) -> Floats:
+        """What `map` gives, added up in order."""
         parts = self.map(function)
         total = next(parts)
         for part in parts:

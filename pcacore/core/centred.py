@@ -18,11 +18,14 @@ PANEL_CELLS = 8_000_000
 
 
 def is_small(n: int, p: int) -> bool:
+    """Whether a table of this shape is cheap enough for the SVD."""
     return n * p <= sizes.SVD_CELLS and n * p * min(n, p) <= sizes.SVD_WORK
 
 
 @dataclass(frozen=True)
 class CentredTable:
+    """The values are stored as they are, and centred block by block."""
+
     values: Matrix | None  # None when only the covariance matrix is known
     n: int
     mean: Floats
@@ -32,19 +35,23 @@ class CentredTable:
 
     @staticmethod
     def of(values: Matrix, moments: Moments | None = None) -> "CentredTable":
+        """Of complete rows, whose moments may be known."""
         moments = moments or Moments.of(values)
         return CentredTable(values, values.n, moments.mean, np.where(moments.constant, 0, moments.sd))
 
     @staticmethod
     def of_covariance(covariance: Floats, n: int) -> "CentredTable":
+        """Of n samples that are known only by their covariance matrix."""
         return CentredTable(None, n, np.zeros(len(covariance)), np.sqrt(np.diag(covariance)), covariance)
 
     @property
     def p(self) -> int:
+        """The number of variables."""
         return len(self.mean)
 
     @property
     def rows(self) -> Matrix:
+        """The values, which must be known."""
         assert self.values is not None
         return self.values
 
@@ -89,15 +96,18 @@ class CentredTable:
         return np.asarray((self.precision * size * (1 + np.sqrt(self.p / self.n))) ** 2)
 
     def centre(self, block: Floats) -> Floats:
+        """Subtracts the means in place."""
         block -= self.mean
         return block
 
     @cached_property
     def dense(self) -> Floats:
+        """The whole table, centred, in memory."""
         return self.centre(self.rows.read())
 
     @cached_property
     def covariance(self) -> Floats:
+        """With the divisor n - 1."""
         if self.given_covariance is not None:
             return self.given_covariance
         if self.p <= sizes.CROSS_PRODUCT_VARIABLES:
@@ -118,6 +128,7 @@ class CentredTable:
 
     @property
     def correlation(self) -> Floats:
+        """Among the variables."""
         return correlation_of(self.covariance)
 
     def gram(self, scale: Floats) -> Floats:

@@ -28,6 +28,7 @@ class Limits:
         return 1 - (1 - alpha) ** ((self.t2 is not None) + (self.q is not None))
 
     def exceeded(self, t2: Floats, q: Floats) -> np.ndarray:
+        """Whether each sample is beyond either limit."""
         return (t2 > (self.t2 or np.inf)) | (q > (self.q or np.inf))
 
 
@@ -42,6 +43,8 @@ class HeldOutliers:
 
 @dataclass(frozen=True)
 class Projection:
+    """A block of rows as a model sees them."""
+
     scores: Floats
     t2: Floats
     q: Floats
@@ -62,6 +65,7 @@ class Subspace:
 
     @property
     def total_variance(self) -> float:
+        """Of the scaled variables."""
         return float(self.variances.sum())
 
     @property
@@ -76,10 +80,12 @@ class Subspace:
 
     @property
     def loadings(self) -> Floats:
+        """The eigenvectors times the roots of their eigenvalues."""
         return self.eigenvectors * np.sqrt(self.eigenvalues[: self.eigenvectors.shape[1]])
 
     @property
     def percent(self) -> Floats:
+        """Each component's share of the total variance."""
         return 100 * self.eigenvalues / self.total_variance
 
     @property
@@ -119,6 +125,7 @@ class Subspace:
 
     @cached_property
     def residual_sd(self) -> Floats:
+        """Each scaled variable's usual distance from what the retained components rebuild."""
         return np.sqrt(self.variances * np.maximum(1 - self.communalities(self.k), 1e-12))
 
     def scaled(self, block: Floats) -> Floats:
@@ -204,6 +211,7 @@ class Model(Subspace):
         return bool(self.new_limits.q < floor or (self.new_outlier_limits.q or np.inf) < self.new_limits.q)
 
     def classify_new(self, t2: Floats, q: Floats) -> Ints:
+        """The status of each new sample."""
         extreme = self.new_limits.exceeded(t2, q)
         outlier = self.new_outlier_limits.exceeded(t2, q)
         return np.where(outlier, OUTLIER, extreme).astype(np.int8)

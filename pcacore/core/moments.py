@@ -14,6 +14,8 @@ LONG_ROW = 1000  # cells
 
 @dataclass(frozen=True)
 class Moments:
+    """Of each column's cells that are not gaps."""
+
     count: Floats
     mean: Floats
     squares: Floats  # about the mean
@@ -22,6 +24,7 @@ class Moments:
 
     @staticmethod
     def of(values: Matrix) -> "Moments":
+        """In one pass."""
         return reduce(Moments.merge, values.map(lambda block, _: Moments.of_block(block)))
 
     @staticmethod
@@ -53,10 +56,12 @@ class Moments:
         return Moments(count, self.mean + step * share, squares, low, high)
 
     def select(self, columns: Ints) -> "Moments":
+        """Of these columns."""
         return Moments(*(array[columns] for array in (self.count, self.mean, self.squares, self.low, self.high)))
 
     @property
     def sd(self) -> Floats:
+        """With the divisor n - 1."""
         return np.sqrt(ratio(self.squares, np.maximum(self.count - 1, 0)))
 
     @property

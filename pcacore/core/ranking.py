@@ -22,6 +22,8 @@ CLEAR_WEIGHT = 0.2  # of the largest net weight
 
 @dataclass(frozen=True)
 class Ranking:
+    """Each sample's composite score and rank, and the weights behind them."""
+
     score: Floats
     rank: Ints
     rank_low: Ints

@@ -21,6 +21,8 @@ RESIDUAL_TOLERANCE = 2e-9
 
 @dataclass(frozen=True)
 class Eigendecomposition:
+    """What a solver finds."""
+
     eigenvalues: Floats  # all of them, unless `following` is set
     vectors: Floats  # of the retained components and at least ten, or all that exist
     solver: Solver
@@ -28,6 +30,7 @@ class Eigendecomposition:
 
 
 def choose_solver(table: CentredTable, every_eigenvalue: bool = False) -> Solver:
+    """The quickest that is exact for the table's shape."""
     if table.is_small:
         return "svd"
     if table.values is None:
@@ -39,6 +42,8 @@ def choose_solver(table: CentredTable, every_eigenvalue: bool = False) -> Solver
 
 
 def solve(table: CentredTable, scale: Floats, rule: CountRule, solver: Solver) -> Eigendecomposition:
+    """Decomposes the scaled table. `rule` tells how many components are needed."""
+
     def count(eigenvalues: Floats) -> int:
         return max(TABULATED, rule(eigenvalues))
 
@@ -81,6 +86,7 @@ def solve(table: CentredTable, scale: Floats, rule: CountRule, solver: Solver) -
 
 
 def descending(symmetric: Floats) -> tuple[Floats, Floats]:
+    """Eigenvalues and eigenvectors, the largest first."""
     eigenvalues, vectors = np.linalg.eigh(symmetric)
     return eigenvalues[::-1], vectors[:, ::-1]
 

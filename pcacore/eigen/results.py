@@ -216,6 +216,7 @@ class Monitoring(SampleAnalysis):
 
     @cached_property
     def missing_cells(self) -> Ints | None:
+        """How many gaps each new sample has; None if all are complete."""
         selection = self.prepared.selection
         rows = selection.in_table(selection.filled[:, 0])
         return np.bincount(rows, minlength=self.n) if len(rows) else None

@@ -24,6 +24,8 @@ from pcacore.support.i18n import _, in_language
 
 @dataclass(frozen=True)
 class Steps:
+    """An analysis's settings, ready to be carried out. With a folder, large tables go to files there."""
+
     settings: Settings
     models: Sequence[Model] = ()  # to judge by, instead of fitting
 
@@ -42,6 +44,7 @@ class Steps:
         return cls(settings.model_copy(update={"read": read, "columns": columns}), models)
 
     def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
+        """Reads the table; of new samples, the model's variables."""
         with repeatable():
             if not self.models:
                 return read_dataset(sources, self.settings, folder)
@@ -49,6 +52,7 @@ class Steps:
             return read_dataset(sources, self.settings, folder, model.transforms.inputs, list(model.constants))
 
     def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
+        """Makes the table ready, and checks that every row is accounted for."""
         with _working_on(dataset):
             if self.models:
                 prepared = prepare_new(dataset, self.settings, self.models[0], folder)
@@ -79,9 +83,11 @@ class Steps:
         return self.settings.model_copy(update=filled)
 
     def run(self, sources: Sources, folder: Path | None = None) -> Analysis:
+        """All three steps."""
         return self.analyse(self.ingest(sources, folder), folder)
 
     def analyse(self, dataset: Dataset, folder: Path | None) -> Analysis:
+        """The steps after reading."""
         return self.eigen(dataset, self.preprocess(dataset, folder), folder)
 
 

@@ -17,6 +17,8 @@ _PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 def csv_bytes(table: ResultTable) -> Iterator[bytes | memoryview]:
+    """The file, piece by piece."""
+
     def piece(span: slice) -> memoryview:
         frame = table.frame(span)
         buffer = io.BytesIO()
@@ -44,10 +46,12 @@ def defused(text: pl.Series) -> pl.Series:
 
 
 def restored(text: pl.Series) -> pl.Series:
+    """The text as it was before `defused`."""
     return text.str.strip_prefix("'").zip_with(text.str.contains(_FORMULA).fill_null(False), text)
 
 
 def read_header(path: Path) -> list[str]:
+    """The headings of one of our CSV files."""
     with path.open(encoding="utf-8-sig", newline="") as file:
         return restored(pl.Series(next(csv.reader(file), []), dtype=pl.String)).to_list()
 

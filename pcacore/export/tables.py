@@ -18,12 +18,15 @@ ALWAYS_WRITTEN = ("eigenvalues", "eigenvectors", "loadings", "contributions", "s
 
 @dataclass(frozen=True)
 class ResultTable:
+    """One table of a version."""
+
     path: str  # within a version, without the suffix
     header: list[str]
     height: int
     columns: Callable[[slice], Sequence[ColumnValues]]
 
     def spans(self) -> Iterator[slice]:
+        """Runs of rows that are few enough to hold."""
         step = max(16, PIECE_CELLS // len(self.header))
         return (slice(start, min(start + step, self.height)) for start in range(0, self.height, step))
 
@@ -40,6 +43,7 @@ class ResultTable:
 
 
 def written_tables(results: Analysis) -> list[ResultTable]:
+    """Those that a version holds: the essential ones, and the others unless they are large."""
     return [
         table
         for table in all_tables(results)

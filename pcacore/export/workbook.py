@@ -20,6 +20,7 @@ _SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
 
 
 def workbook_bytes(tables: Sequence[ResultTable], answer: Sequence[str]) -> bytes:
+    """The answer on the first sheet, and then a sheet for each table."""
     too_large = [table for table in tables if table.height >= MOST_ROWS or len(table.header) > MOST_COLUMNS]
     if too_large:
         raise UserError(

@@ -40,6 +40,8 @@ class Wanted:
 
 @dataclass
 class Body:
+    """The samples that have been read so far, from all parts."""
+
     settings: Read
     needs_limits: bool  # to halve, because nothing later will fill in a non-detect
     values: MatrixWriter
@@ -51,6 +53,7 @@ class Body:
 
     @classmethod
     def begin(cls, settings: Settings, variables: int, folder: Path | None) -> "Body":
+        """Empty, for so many variables."""
         needs_limits = settings.read.below_limit == "half" and settings.missing != "half_minimum" and not settings.model
         return cls(
             settings.read,
@@ -198,6 +201,7 @@ def _refuse_surplus(grid: Grid, width: int, offset: int) -> None:
 
 
 def surplus_cell(cell: str) -> UserError:
+    """The error for a cell beyond the header."""
     return UserError(
         _(
             "cell {cell}: this row has more cells than the header, so its values may be shifted. "

@@ -27,7 +27,8 @@ class Piece(Protocol):
     """A stretch of rows of a table that is too long to hold as cells."""
 
     @property
-    def height(self) -> int: ...
+    def height(self) -> int:
+        """The number of lines."""
 
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> ParsedRows | None:
         """The rows, when a fast parser finds nothing in them but plain numbers and gaps."""
@@ -38,16 +39,20 @@ class Piece(Protocol):
 
 @dataclass(frozen=True)
 class Cells:
+    """A rectangle of cells as the file holds them."""
+
     text: pl.Series  # a pool of strings; null where a cell is absent or stored as a number
     slots: Ints  # for each cell, its place in the pool
     stored: Floats  # the numbers that the format stores as such; NaN elsewhere
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.slots)
 
     @classmethod
     def of_text(cls, rows: Sequence[Sequence[str | None]], width: int = 0) -> Self:
+        """From rows of text, padded to one width."""
         lengths = np.fromiter(map(len, rows), np.int32, len(rows))
         width = max(width, int(lengths.max(initial=0)))
         limits.check_columns(width)
@@ -73,12 +78,14 @@ class Cells:
         return cls(pl.concat([series.rename("") for series in pool]), slots, stored)
 
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> ParsedRows | None:
+        """The rows, when the numeric columns hold only stored numbers."""
         if np.asarray(self.slots.any(axis=0))[numeric].any():
             return None
         texts = [as_labels(self.text.gather(self.slots[:, index]), self.stored[:, index]) for index in labels]
         return ParsedRows(self.stored.take(numeric, axis=1), texts, np.arange(self.height))
 
     def quick_cells(self, numeric: Ints | None, decimal: str) -> "Cells":
+        """These very cells."""
         return self
 
 
@@ -93,6 +100,8 @@ class Markup:
 
 @dataclass(frozen=True)
 class Sheet:
+    """One table's worth of a file, with what its format declares about it."""
+
     cells: Cells  # the whole sheet or, when there is a `rest`, its first rows
     reading: dict[str, Any]  # how the file was read, in the words of the `read` settings
     name: str | None = None

@@ -44,6 +44,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Dataset:
+    """The samples, their variables and their labels."""
+
     values: Matrix  # NaN where a cell is missing; the matrix itself when `matrix_kind` is set
     samples: pl.Series
     variables: list[str]
@@ -94,11 +96,13 @@ class Dataset:
 
 
 def column_letters(column: int) -> str:
+    """A spreadsheet's name for a column counted from 0."""
     rest, last = divmod(column, 26)
     return (column_letters(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
 def column_number(letters: str) -> int:
+    """The reverse of `column_letters`."""
     return reduce(lambda number, letter: number * 26 + ord(letter) - ord("A") + 1, letters, 0) - 1
 
 

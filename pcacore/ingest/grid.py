@@ -32,6 +32,8 @@ class Kind:
 
 @dataclass(frozen=True)
 class Grid:
+    """Cells, each with its kind and its number."""
+
     text: pl.Series
     slots: Ints
     numbers: Floats
@@ -43,6 +45,7 @@ class Grid:
 
     @classmethod
     def of(cls, cells: Cells, decimal: str, missing: list[str]) -> Self:
+        """Interprets the cells under this decimal mark and these further spellings of a gap."""
         text = cells.text.str.strip_chars()
         values, meanings = _interpret(text, decimal, missing)
         numbers = cells.stored.copy()
@@ -58,14 +61,17 @@ class Grid:
 
     @property
     def filled(self) -> Bools:
+        """The cells that are not empty."""
         return np.not_equal(self.kinds, Kind.EMPTY)
 
     @property
     def numeric(self) -> Bools:
+        """The cells that are meant as numbers."""
         return self.filled & np.not_equal(self.kinds, Kind.MISSING) & ~self.wordy
 
     @property
     def wordy(self) -> Bools:
+        """The cells that hold text."""
         return np.equal(self.kinds, Kind.TEXT)
 
     @property
@@ -99,6 +105,7 @@ class Grid:
         return np.asarray(matches & (text.is_not_null().to_numpy()[slots] | ~self.filled))
 
     def crop(self, rows: Ints | Bools | slice = slice(None), columns: Ints | Bools | slice = slice(None)) -> Self:
+        """These rows and columns."""
         rows, columns = _as_slice(rows), _as_slice(columns)
         cells = {name: getattr(self, name)[rows][:, columns] for name in ("slots", "numbers", "kinds")}
         sources = None if self.source_rows is None else self.source_rows[rows][:, columns]
@@ -144,9 +151,11 @@ class Grid:
         return filled
 
     def without_empty_rows(self) -> Self:
+        """The rows that hold anything."""
         return self.crop(np.flatnonzero(self.filled.any(axis=1)))
 
     def turn(self) -> Self:
+        """With rows and columns exchanged."""
         return type(self)(
             self.text, self.slots.T, self.numbers.T, self.kinds.T, self.columns, self.rows, not self.turned
         )
@@ -156,12 +165,15 @@ class Grid:
         return as_labels(self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns])
 
     def row(self, index: int) -> list[str]:
+        """One row as text."""
         return self.strings(index, slice(None)).to_list()
 
     def column(self, index: int) -> pl.Series:
+        """One column as text."""
         return self.strings(slice(None), index)
 
     def address(self, row: int, column: int, offset: int = 0) -> str:
+        """The cell's name in the file, of which `offset` lines come before this grid."""
         line = self.rows[row] if self.source_rows is None else self.source_rows[row, column]
         down = int(line) + offset
         across = int(self.columns[column])
@@ -211,6 +223,7 @@ def _interpret(text: pl.Series, decimal: str, missing: list[str]) -> tuple[Float
 
 
 def tidied(text: pl.Series) -> pl.Series:
+    """With full-width digits and signs made narrow."""
     return text.str.replace_many(_NARROW).str.strip_chars()
 
 

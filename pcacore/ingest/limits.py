@@ -18,11 +18,13 @@ GZIP_ALLOWANCE_BYTES = 32 << 20
 
 
 def check_columns(columns: int) -> None:
+    """Refuses a table that is too wide."""
     if columns > MOST_COLUMNS:
         raise UserError(_("The table has more than {most:,} columns, the limit. Keep fewer.", most=MOST_COLUMNS))
 
 
 def check_in_memory(rows: int, columns: int) -> None:
+    """Refuses a table that is too large to hold whole."""
     if rows * columns > MOST_CELLS_IN_MEMORY:
         raise UserError(
             _(
@@ -34,6 +36,7 @@ def check_in_memory(rows: int, columns: int) -> None:
 
 
 def check_unpacked(size: int, most: int = MOST_UNPACKED_BYTES) -> None:
+    """Refuses a file that unpacks to too much."""
     if size > most:
         raise UserError(
             _("The file unpacks to more than {most:,} MB, the limit. Save the table as plain CSV.", most=most >> 20)
@@ -41,4 +44,5 @@ def check_unpacked(size: int, most: int = MOST_UNPACKED_BYTES) -> None:
 
 
 def cell_too_long() -> UserError:
+    """The error for a cell beyond the limit."""
     return UserError(_("A cell is longer than {most:,} characters, the limit. Shorten it.", most=MOST_CELL_CHARACTERS))

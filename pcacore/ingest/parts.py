@@ -43,6 +43,7 @@ class Opened:
 
     @classmethod
     def of(cls, name: str, source: Source, settings: Settings, needed: Sequence[str] | None) -> Self:
+        """Finds the table in a source. `needed` are a model's variables."""
         with in_language(settings.language), concerning(name):
             sheets = read_sheets(source, settings.read) if isinstance(source, Path) else [source()]
             opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
@@ -56,6 +57,7 @@ class Opened:
 
     @property
     def units(self) -> dict[str, str]:
+        """By column name, where a row gives them."""
         return dict(zip(self.names, self.table.layout.units or (), strict=False))
 
     @contextmanager
@@ -83,11 +85,13 @@ class Collected:
     set_aside: list[SetAside]  # beyond what stands around the first part's table
 
     def suffices_for(self, roles: Roles) -> bool:
+        """Whether these roles need nothing that was not collected."""
         same_numbers = roles.variables == self.variables and set(roles.supplementary) <= set(self.supplementary)
         return same_numbers and set(_as_text(roles)) <= set(self.texts)
 
 
 def collect(first: Opened, later: Iterable[Opened], roles: Roles, settings: Settings, folder: Path | None) -> Collected:
+    """Reads the columns that the roles ask for, from every part."""
     numeric = np.array(roles.variables + roles.supplementary)
     wanted = Wanted(first.names, numeric, len(roles.variables), _as_text(roles))
     body = Body.begin(settings, wanted.variables, folder)

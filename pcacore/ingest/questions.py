@@ -15,13 +15,17 @@ MOST_FOLLOW_UPS = 2
 
 @dataclass(frozen=True)
 class Remedy:
+    """Settings that would answer a question."""
+
     purpose: str  # a clause such as "If the samples stand in rows"
     changes: dict[str, dict[str, Any]]
 
     def applied_to(self, settings: Settings) -> Settings:
+        """The user's settings with this change."""
         return Settings.model_validate(merged(settings.model_dump(exclude_unset=True), self._keeping(settings)))
 
     def sentence(self, settings: Settings) -> str:
+        """The advice, with the lines to paste."""
         lines = [f"`{as_setting(group, values)}`" for group, values in self._keeping(settings).items()]
         return _("{purpose}, add {setting}.", purpose=self.purpose, setting=listing(lines))
 
@@ -43,6 +47,7 @@ class Question(UserError):
         self.otherwise = otherwise
 
     def with_tried_remedies(self, settings: Settings, read: Callable[[Settings], object]) -> UserError:
+        """The error to show, which offers only the remedies under which `read` gets further."""
         working = [remedy for remedy in self.remedies if self._is_settled_by(remedy, settings, read, MOST_FOLLOW_UPS)]
         with in_language(self.language):
             advice = [*(remedy.sentence(settings) for remedy in working), self.otherwise]

@@ -6,15 +6,18 @@ from pcacore.core.arrays import Floats, ratio
 
 
 def is_monotonic(values: Floats) -> bool:
+    """Whether they rise throughout, or fall throughout."""
     steps = np.diff(values)
     return len(steps) > 0 and bool((steps > 0).all() or (steps < 0).all())
 
 
 def is_whole(values: Floats) -> bool:
+    """Whether all are whole numbers."""
     return bool(np.all(values == np.round(values)))
 
 
 def are_years(values: Floats) -> bool:
+    """Whether all could be years."""
     return len(values) > 0 and is_whole(values) and bool(values.min() >= 1800 and values.max() <= 2100)
 
 

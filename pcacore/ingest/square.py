@@ -12,6 +12,7 @@ MOST_VARIABLES = 5000
 
 
 def refuse_undeclared(values: Matrix) -> None:
+    """Asks about a table that is square and symmetric."""
     if values.n != values.p or not 3 <= values.p <= MOST_VARIABLES or (matrix := _symmetric(values.read())) is None:
         return
     kind = "correlation" if np.allclose(np.diag(matrix), 1) else "covariance"
@@ -23,6 +24,7 @@ def refuse_undeclared(values: Matrix) -> None:
 
 
 def declared(values: Matrix, kind: str) -> Matrix:
+    """The whole matrix, if it can be one of this kind."""
     if values.n != values.p or values.p > MOST_VARIABLES:
         raise UserError(
             _(

@@ -92,6 +92,7 @@ def numbered(dataset: Dataset, table: SheetTable, by_file: bool) -> Dataset:
 
 
 def with_distinct_names(dataset: Dataset) -> Dataset:
+    """Repeated names are numbered, with a warning."""
     names = dataset.samples
     # Sorted hashes show at little cost that nothing is repeated, which is the usual case.
     hashes = names.hash().to_numpy(writable=True)

@@ -37,10 +37,12 @@ def analyses_of(data: str) -> list[Path]:
 
 
 def is_analysis_file(name: str) -> bool:
+    """Whether the name is of YAML, not of a table."""
     return name.lower().endswith((".yaml", ".yml"))
 
 
 def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
+    """The analysis files for a name, written if it is a table that has none but the model's own."""
     if is_analysis_file(name):
         return files.matching(name)
     existing = [path for path in analyses_of(name) if (store.REPORTS / path.stem).resolve() != model_owner]

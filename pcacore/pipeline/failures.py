@@ -14,12 +14,15 @@ class StepFailed(Exception):
 
 
 class Failure(NamedTuple):
+    """Why an analysis stopped."""
+
     message: str
     exit_status: int
     language: Language | None = None
 
 
 def failure_of(error: Exception, log: str) -> Failure:
+    """The message and the exit status for an exception whose traceback is in the log."""
     if isinstance(error, UserError):
         return Failure(str(error), error.exit_status, error.language)
     if isinstance(error, MemoryError):

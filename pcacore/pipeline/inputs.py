@@ -71,6 +71,7 @@ def unchanged(sources: Collection[Path]) -> Iterator[None]:
 
 
 def changed(source: Path) -> UserError:
+    """The error for an input that changed under the run."""
     return UserError(_("{file} changed during the run, so nothing is published. Run again.", file=source.as_posix()))
 
 

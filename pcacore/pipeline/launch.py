@@ -28,6 +28,7 @@ from pcacore.versions.manifest import read_manifest
 
 
 def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list[Ending]:
+    """Runs these tables or analysis files, or all, after writing the changes into their settings."""
     if changes and not given:
         raise UserError(_("`--model`, `--reason` and `--export` change an analysis file, so name one, or its table."))
     _refuse_wrong_folder(given)

@@ -28,6 +28,7 @@ class AnalysisFile:
 
     @property
     def settings(self) -> Settings:
+        """Raises the error if they are wrong."""
         if isinstance(self.content, UserError):
             raise self.content
         return self.content

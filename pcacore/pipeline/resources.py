@@ -9,6 +9,7 @@ HELD_WHOLE = (".xlsx", ".xls", ".ods", ".sav", ".mat")
 
 
 def threads(work: Workspace) -> int:
+    """One for a small table, and more as it grows."""
     megabytes = _megabytes(work)
     return 1 if megabytes < 1 else min(MOST_WORKERS, 2 + int(megabytes / 16))
 
@@ -19,6 +20,7 @@ def memory_mb(work: Workspace) -> int:
 
 
 def minutes(work: Workspace) -> int:
+    """A generous limit for a cluster."""
     return 10 + int(_megabytes(work) / 100)
 
 

@@ -24,4 +24,5 @@ def init(folder: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def profile(name: str) -> Path:
+    """The folder of a profile that ships in the package."""
     return Path(str(packaged("pcacore.profiles"))) / name

@@ -19,6 +19,7 @@ TOLERANCE = 1e-4  # of a standard deviation
 
 
 def impute(selection: Selection, components: int | None, seed: int, folder: Path | None) -> Selection:
+    """Fills the gaps from a fit of so many components, or of those above chance."""
     values = selection.values
     most = max(50, sizes.IMPUTED_CELLS // values.p)
     rows = values.sampled(most if values.p <= sizes.IMPUTED_SIDE else min(most, sizes.IMPUTED_SIDE), seed).read()

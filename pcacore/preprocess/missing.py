@@ -34,6 +34,8 @@ class GapSurvey:
 
     @staticmethod
     def of(values: Matrix) -> "GapSurvey":
+        """Surveys the table."""
+
         def look(block: Floats, span: slice) -> tuple[Moments, Moments | None, Ints, Ints]:
             gappy = np.isnan(block @ np.ones(block.shape[1]))
             rows = span.start + np.flatnonzero(gappy)
@@ -123,6 +125,7 @@ def handle_missing(
 
 
 def require_size(selection: Selection, samples: int = 3) -> None:
+    """Refuses what is too small to analyse, saying what was left out."""
     if selection.values.n >= samples and selection.values.p >= 2:
         return
     problem = _(

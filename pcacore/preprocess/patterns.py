@@ -14,6 +14,7 @@ from pcacore.support.findings import MOST_NAMED, Finding
 
 
 def telling_gaps(dataset: Dataset, selection: Selection, observed: Moments) -> list[Finding]:
+    """A warning for the first pattern that the gaps show."""
     share = 1 - observed.count / selection.values.n
 
     def finding(

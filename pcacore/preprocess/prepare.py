@@ -27,6 +27,7 @@ from pcacore.support.i18n import _, listing, paragraph
 
 
 def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepared:
+    """The table to fit and, where samples are excluded, the table with them too."""
     if dataset.matrix_kind:
         return _matrix_as_given(dataset)
     rows = _excluded_rows(dataset, settings)

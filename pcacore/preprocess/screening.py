@@ -19,6 +19,8 @@ SHAPE_VARIABLES = 500
 
 @dataclass(frozen=True)
 class Screening:
+    """What the screen found."""
+
     outliers: Ints
     excess: Floats  # of each outlier, in multiples of its cut-off
     typical: Ints  # the rows that the screen was fitted to, without the outliers
@@ -28,6 +30,7 @@ class Screening:
 
 
 def screen_table(values: Matrix, groups: list[pl.Series], seed: int) -> Screening | None:
+    """None when the table is too small or too coarse to screen."""
     if values.n < FEWEST_SAMPLES:
         return None
     most = sizes.SCREEN_ROWS if values.p <= sizes.SCREEN_WIDE_VARIABLES else sizes.SCREEN_WIDE_ROWS

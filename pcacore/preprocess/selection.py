@@ -22,6 +22,8 @@ MOST_LISTED_ROWS = 100_000
 
 @dataclass(frozen=True)
 class Selection:
+    """Each change gives a new selection."""
+
     values: Matrix
     dropped_rows: Ints  # positions in the dataset, like the columns
     columns: Ints
@@ -32,6 +34,7 @@ class Selection:
 
     @classmethod
     def whole(cls, dataset: Dataset) -> Self:
+        """All of the dataset."""
         return cls(dataset.values, np.empty(0, dtype=int), np.arange(dataset.values.p))
 
     def in_dataset(self, rows: Ints) -> Ints:
@@ -44,6 +47,7 @@ class Selection:
         return rows - np.searchsorted(self.dropped_rows, rows)
 
     def filled_in_table(self) -> Ints:
+        """Row and column of each gap that is still in the table."""
         rows, columns = self.filled[np.isin(self.filled[:, 1], self.columns)].T
         return np.column_stack([self.in_table(rows), np.searchsorted(self.columns, columns)])
 
@@ -54,12 +58,15 @@ class Selection:
         return cells if keep.all() else cells.filter(keep)
 
     def sample_names(self, dataset: Dataset, rows: Ints) -> list[str]:
+        """Of these rows."""
         return dataset.samples.gather(self.in_dataset(rows)).to_list()
 
     def variable_names(self, dataset: Dataset, columns: Ints | slice = slice(None)) -> list[str]:
+        """Of these columns, or of all."""
         return [dataset.variables[column] for column in self.columns[columns].tolist()]
 
     def without_rows(self, dataset: Dataset, rows: Ints, code: str, **values: Any) -> Self:
+        """Sets the rows aside, and counts them under `code` in the account."""
         if not len(rows):
             return self
         aside = SetAside("row", self.sample_names(dataset, rows[:MOST_LISTED_ROWS]), code, values)
@@ -74,6 +81,7 @@ class Selection:
         )
 
     def without_columns(self, dataset: Dataset, columns: Ints, code: str) -> Self:
+        """Sets the columns aside."""
         if not len(columns):
             return self
         kept = np.delete(np.arange(self.values.p), columns)
@@ -83,18 +91,22 @@ class Selection:
         return replace(self, values=values, columns=self.columns[kept], set_aside=set_aside)
 
     def noting(self, *findings: Finding) -> Self:
+        """With further findings."""
         return replace(self, findings=[*self.findings, *findings])
 
     def with_gaps_marked(self) -> Self:
+        """Remembers where the gaps are, before they are filled."""
         cells = np.vstack(
             list(self.values.map(lambda block, span: np.add(np.argwhere(np.isnan(block)), (span.start, 0))))
         )
         return replace(self, filled=np.column_stack([self.in_dataset(cells[:, 0]), self.columns[cells[:, 1]]]))
 
     def with_gaps_halved(self, half_minima: Floats, folder: Path | None) -> Self:
+        """With each gap at half its variable's minimum."""
         return self.rewritten(lambda block, _: np.where(np.isnan(block), half_minima, block), folder, "halved")
 
     def rewritten(self, change: Callable[[Floats, slice], Floats], folder: Path | None, name: str) -> Self:
+        """With every block changed, and stored under this name."""
         return replace(self, values=stored(self.values.map(change), folder, name, self.values.p))
 
 
@@ -110,6 +122,8 @@ class Departure:
 
 @dataclass(frozen=True)
 class Prepared:
+    """A table that is ready to be decomposed or projected."""
+
     selection: Selection
     moments: Moments
     transforms: TransformChain
@@ -123,4 +137,5 @@ class Prepared:
 
     @property
     def values(self) -> Matrix:
+        """After the transforms, and before scaling."""
         return self.selection.values

@@ -15,17 +15,23 @@ LONGEST_TEXT_COLUMN = 24  # longer text wraps
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph, a heading or a line of code."""
+
     text: str
     style: Literal["body", "guide", "note", "heading", "equation", "code"] = "body"
 
 
 @dataclass(frozen=True)
 class Bullets:
+    """A list."""
+
     items: list[str]
 
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a table, as text."""
+
     heading: str
     cells: list[str]
     numeric: bool = True
@@ -35,6 +41,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """A captioned table."""
+
     caption: str
     columns: list[Column]
     note: str = ""
@@ -47,6 +55,7 @@ class Table:
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.columns[0].cells)
 
     def panels(self, page: int = PAGE_CHARACTERS) -> list[list[Column]]:
@@ -75,6 +84,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
+    """A captioned drawing."""
+
     name: str
     caption: str
     svg: str
@@ -86,6 +97,8 @@ Block = Text | Bullets | Table | Figure
 
 @dataclass(frozen=True)
 class Section:
+    """A numbered part of the report."""
+
     key: str
     title: str
     blocks: list[Block]
@@ -106,6 +119,7 @@ def page_share(columns: list[Column]) -> float:
 
 
 def column_width(column: Column, longest_text: int = LONGEST_TEXT_COLUMN) -> int:
+    """In characters, with its padding."""
     widest = max(column.cells[:200], key=text_width, default="")
     cells = text_width(widest) + sum(map(str.isupper, widest)) // 3
     heading = min(20, max(map(text_width, re.split(r"\s", column.heading))))

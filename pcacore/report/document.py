@@ -18,6 +18,8 @@ from pcacore.versions.software import software
 
 @dataclass(frozen=True)
 class Document:
+    """All that a format renders."""
+
     language: Language
     title: str
     byline: list[str]

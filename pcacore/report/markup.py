@@ -10,6 +10,7 @@ from pcacore.support.terminal import code_spans
 
 
 def prose(text: str) -> Markup:
+    """Text, with what stands in backticks set as code."""
     return Markup().join(
         Markup("<code>{}</code>").format(part) if is_code else breakable(part) for part, is_code in code_spans(text)
     )
@@ -22,6 +23,7 @@ def breakable(text: str) -> Markup:
 
 
 def equation(text: str) -> Markup:
+    """A formula that wraps only between terms."""
     return Markup(" ").join(map(Markup("<span>{}</span>").format, equation_terms(text)))
 
 
@@ -44,10 +46,12 @@ def _tint(value: float) -> str:
 
 
 def css_string(text: str) -> Markup:
+    """Text as a CSS string."""
     return Markup('"{}"').format("".join(c if c.isalnum() or c in " -_." else f"\\{ord(c):06x}" for c in text))
 
 
 def kind(block: object) -> str:
+    """A block's class, by which the template chooses its macro."""
     return type(block).__name__
 
 

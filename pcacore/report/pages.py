@@ -25,6 +25,7 @@ def report_page(document: "Document", csv_as: Literal["links", "names"] | None =
 
 
 def write_index(reports: Path) -> None:
+    """Lists each analysis's newest version and last run, if that has changed."""
     analyses = [
         {
             "name": folder.name,

@@ -41,6 +41,7 @@ TIMEOUT_SECONDS = 180
 
 
 def find_browser() -> str:
+    """The path of one that can print."""
     found = next(filter(None, map(shutil.which, COMMANDS + INSTALLED)), None)
     if found:
         return found
@@ -50,6 +51,7 @@ def find_browser() -> str:
 
 
 def print_pdf(page: str, target: Path) -> None:
+    """Prints a page, with the browser kept off the network."""
     # Beside the target, not in the system's temporary folder, which a browser in a Snap cannot see.
     with tempfile.TemporaryDirectory(dir=target.parent.resolve(), ignore_cleanup_errors=True) as scratch:
         source = Path(scratch, "report.html")

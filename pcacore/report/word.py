@@ -31,6 +31,7 @@ CELL_STYLE = "TableText"
 
 
 def write_word(document: Document, figures: Path, target: Path) -> None:
+    """`figures` holds each figure as a PNG file."""
     word = docx.Document()
     with in_language(document.language):
         _set_up(word, document)

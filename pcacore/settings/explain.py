@@ -16,6 +16,7 @@ Place = tuple[str | int, ...]
 
 
 def explain(errors: list[ErrorDetails], places: Mapping[Place, str], elsewhere: str) -> str:
+    """The most telling error as a sentence, at its line or else `elsewhere`."""
     # A misspelt key also shows as a missing one, and a union reports each of its branches: take the most telling.
     error = max(errors, key=lambda e: (e["type"] == "extra_forbidden", e["type"] == "value_error", len(e["loc"])))
     at: Place = ()

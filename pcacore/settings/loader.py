@@ -32,6 +32,7 @@ class YamlMapping:
     language: Language | None = None  # of its errors
 
     def section(self, key: str) -> "YamlMapping":
+        """The mapping under one key."""
         content = self.content.get(key) or {}
         if not isinstance(content, dict):
             raise UserError(_("{place}: `{key}` must hold settings.", place=self.places[key,], key=key))
@@ -98,6 +99,7 @@ def _language_of(path: Path, text: str) -> Language | None:
 
 
 def read_settings(path: Path, defaults: YamlMapping | None = None) -> Settings:
+    """An analysis file's settings, over the project's defaults."""
     own = read_yaml(path)
     defaults = defaults or YamlMapping("", {}, {})
     shared = dict(defaults.content)
@@ -108,6 +110,7 @@ def read_settings(path: Path, defaults: YamlMapping | None = None) -> Settings:
 
 
 def validate(document: YamlMapping) -> Settings:
+    """The settings, or an error at the line that is wrong."""
     with in_language("zh" if document.content.get("language") == "zh" else document.language):
         try:
             return Settings.model_validate(document.content)
@@ -116,6 +119,7 @@ def validate(document: YamlMapping) -> Settings:
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested settings with the changes laid over them."""
     result = dict(base)
     for key, value in changes.items():
         both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping) and key != "variables"
@@ -124,6 +128,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 
 def to_yaml(content: Mapping[str, Any]) -> str:
+    """Settings as the text of an analysis file."""
     yaml = YAML()
     text = io.StringIO()
     yaml.width, yaml.default_flow_style = 100, None

@@ -49,6 +49,8 @@ Distinct = Annotated[Several[T], AfterValidator(lambda items: list(dict.fromkeys
 
 
 class SettingsGroup(BaseModel):
+    """Settings under one key. An unknown key is an error, and an empty one is absent."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, serialize_by_alias=True)
 
     @model_validator(mode="before")
@@ -136,6 +138,8 @@ class Columns(SettingsGroup):
 
 
 class SavgolWindow(SettingsGroup):
+    """The filter's points, the polynomial's order, and the derivative to take."""
+
     window: int = Field(11, ge=3)
     order: int = Field(2, ge=0, le=10)
     derivative: int = Field(0, ge=0)

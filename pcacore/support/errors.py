@@ -36,6 +36,8 @@ def concerning(place: str) -> Iterator[None]:
 
 
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:
+    """A question that offers the nearest choice; "" if none is near."""
+
     def fold(text: str) -> str:
         return re.sub(r"(?<!\d)0+(?=\d)", "", text.casefold())  # S7 is nearer to S07 than to S17
 

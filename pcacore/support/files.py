@@ -13,11 +13,13 @@ RELEASE_BYTES = 32 << 20
 
 
 def digest(path: Path) -> str:
+    """The file's SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_hashed(path: Path, pieces: Iterable[bytes | memoryview]) -> str:
+    """Writes the pieces, and returns their SHA-256."""
     digest = hashlib.sha256()
     released = 0
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,6 +50,7 @@ def stamp(path: Path) -> list[int]:
 
 
 def stamps(folder: Path) -> dict[str, list[int]]:
+    """The stamp of each file below a folder."""
     return {name: stamp(folder / name) for name in listed(folder)}
 
 

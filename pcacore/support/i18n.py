@@ -50,6 +50,7 @@ def chinese_or_none(texts: Iterable[str], encoding: str | None = None) -> Langua
 
 @contextmanager
 def in_language(chosen: Language | None) -> Iterator[None]:
+    """Sentences made inside are in this language; None changes nothing."""
     token = _language.set(chosen or _language.get())
     try:
         yield
@@ -76,6 +77,7 @@ def _(message: str, /, **values: object) -> str:
 
 
 def n_(singular: str, plural: str, n: int, /, **values: object) -> str:
+    """The singular or the plural for n, translated and filled in."""
     return _filled(_catalog(language()).ngettext(singular, plural, n), {"n": f"{n:,}", **values})
 
 
@@ -89,6 +91,7 @@ def _filled(message: str, values: dict[str, object]) -> str:
 
 
 def labelled(label: str, text: str) -> str:
+    """The text after its label and a colon."""
     return _("{name}: {state}", name=label, state=text)
 
 
@@ -103,4 +106,5 @@ def listing(names: Sequence[str], total: int | None = None, most: int = 10) -> s
 
 
 def paragraph(sentences: Iterable[str]) -> str:
+    """The sentences that are not empty, joined as the language does."""
     return ("" if language() == "zh" else " ").join(filter(None, sentences))

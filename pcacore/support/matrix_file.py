@@ -22,6 +22,8 @@ REWRITE_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class MatrixFile:
+    """Rows of equal width, one after another."""
+
     path: Path
     shape: tuple[int, int]
     counts_per_unit: float | None = None  # None when the file holds floats
@@ -29,6 +31,7 @@ class MatrixFile:
 
     @classmethod
     def empty(cls, path: Path, width: int) -> Self:
+        """A new file without rows."""
         path.write_bytes(b"")
         return cls(path, (0, width))
 
@@ -40,6 +43,7 @@ class MatrixFile:
         return np.asarray(np.memmap(self.path, kind, "r", offset, shape))
 
     def decode(self, stored: np.ndarray, out: Floats) -> Floats:
+        """Writes the values of stored cells into `out`."""
         np.copyto(out, stored)
         if self.counts_per_unit:
             out /= self.counts_per_unit
@@ -105,12 +109,14 @@ class MatrixWriter:
         self._blocks = [np.empty((0, width))]
 
     def append(self, block: Floats) -> None:
+        """Adds rows at the end."""
         if self._file:
             self._file = self._file.extended(block)
         else:
             self._blocks.append(block)
 
     def finish(self) -> Matrix:
+        """The table of all the rows."""
         return Matrix(self._file) if self._file else Matrix.of(np.concatenate(self._blocks))
 
 

@@ -52,4 +52,5 @@ def problems(folder: Path) -> list[str]:
 
 
 def is_plain_file(path: Path) -> bool:
+    """Whether it is a file, and no link."""
     return path.is_file() and not path.is_symlink()

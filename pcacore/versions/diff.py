@@ -24,6 +24,7 @@ MOST_CELLS_COUNTED = 5_000_000
 
 
 def compare(old: Version, new: Version, new_dataset: Dataset | None = None, scratch: Path | None = None) -> Changes:
+    """`new_dataset` spares reading the newer table again."""
     try:
         return _compare(old, new, new_dataset, scratch)
     except (ValueError, KeyError, IndexError, pl.exceptions.PolarsError) as error:

@@ -27,6 +27,8 @@ EXTRACT_TABLE, EXTRACT_RECORD = "input/extract.csv", "input/extract.json"
 
 
 class PartRecord(Published):
+    """One file of the table."""
+
     file: str
     reading: dict[str, Any]
     samples: int
@@ -97,6 +99,7 @@ def _quoted(cells: pl.Series) -> pl.Series:
 
 
 def read_extract(version: Path, folder: Path | None) -> Dataset:
+    """The dataset as it was read when the version was published."""
     try:
         if any((version / name).is_symlink() for name in ("input", EXTRACT_TABLE, EXTRACT_RECORD)):
             raise ValueError("a link")

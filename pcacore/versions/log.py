@@ -12,6 +12,7 @@ NAME = "log.jsonl"
 
 
 def now() -> str:
+    """The time in UTC, as ISO 8601 writes it."""
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
@@ -21,6 +22,7 @@ def account() -> str:
 
 
 def append(analysis: Path, outcome: str, **details: object) -> None:
+    """Adds a line for one run."""
     line = json.dumps({"time": now(), "account": account(), "outcome": outcome, **details}, ensure_ascii=False)
     analysis.mkdir(parents=True, exist_ok=True)
     with (analysis / NAME).open("ab+") as file:
@@ -40,6 +42,7 @@ def published(analysis: Path) -> list[tuple[str, object]]:
 
 
 def read(analysis: Path) -> list[dict[str, Any]]:
+    """The lines that are whole."""
     entries = []
     for line in (analysis / NAME).read_bytes().splitlines() if (analysis / NAME).is_file() else ():
         with suppress(ValueError):

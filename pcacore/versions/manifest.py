@@ -15,10 +15,14 @@ VersionCause = Literal["first", "data", "settings", "model", "software", "damage
 
 
 class Record(BaseModel):
+    """A part of the manifest."""
+
     model_config = ConfigDict(frozen=True)
 
 
 class Input(Record):
+    """A file that was read."""
+
     name: str
     sha256: str
     bytes: int
@@ -33,17 +37,23 @@ class Reference(Record):
 
 
 class Names(Record):
+    """The first few of some names, and how many there are."""
+
     count: int = 0
     first: list[str] = []
 
 
 class Difference(Record):
+    """Something that has another value in the newer version."""
+
     what: str
     old: Any
     new: Any
 
 
 class CellChange(Record):
+    """A cell that has another value in the newer version."""
+
     sample: str
     variable: str
     old: float | str | None
@@ -51,6 +61,8 @@ class CellChange(Record):
 
 
 class DataChanges(Record):
+    """How two versions' tables differ."""
+
     samples_added: Names
     samples_removed: Names
     variables_added: Names
@@ -61,6 +73,8 @@ class DataChanges(Record):
 
 
 class Effect(Record):
+    """How two versions' results differ. Each pair is the older and the newer."""
+
     scalings: tuple[str, str]
     samples: tuple[int, int]
     components: tuple[int, int]
@@ -73,6 +87,8 @@ class Effect(Record):
 
 
 class Changes(Record):
+    """All that differs between two versions."""
+
     settings: list[Difference]
     software: list[Difference]
     files: list[Difference]  # each input's digest; None where it is absent
@@ -82,6 +98,7 @@ class Changes(Record):
 
     @property
     def causes(self) -> list[VersionCause]:
+        """The kinds of thing that changed."""
         found: dict[VersionCause, object] = {
             "data": self.files,
             "settings": self.settings,
@@ -104,6 +121,8 @@ class Entry(Record):
 
 
 class Manifest(Entry):
+    """A version's own entry, with what it was made from."""
+
     format: int = FORMAT
     analysis: str
     title: str
@@ -119,14 +138,17 @@ class Manifest(Entry):
 
     @property
     def report_id(self) -> str:
+        """Printed on each page."""
         return f"{self.analysis}-{self.version}-{self.fingerprint[:8]}"
 
     @property
     def entry(self) -> Entry:
+        """Its line in later versions' histories."""
         return Entry(**{name: getattr(self, name) for name in Entry.model_fields})
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Refuses one that is damaged, or of a newer format."""
     path = folder / "manifest.json"
     try:
         content = json.loads(b"" if path.is_symlink() else path.read_bytes())

@@ -9,6 +9,7 @@ from pcacore.versions.manifest import Changes, DataChanges, Difference, Effect, 
 
 
 def causes(found: list[VersionCause]) -> str:
+    """Why a version exists, in words."""
     words = {
         "first": _("first version"),
         "data": _("data changed"),
@@ -21,6 +22,7 @@ def causes(found: list[VersionCause]) -> str:
 
 
 def sentences(changes: Changes) -> Iterator[str]:
+    """The changes, and then their effect."""
     if not changes.causes:
         yield _("The input, the settings and the software are the same.")
     for change in changes.settings:

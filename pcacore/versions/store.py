@@ -15,19 +15,23 @@ LATEST = "latest"
 
 
 def version_name(number: int) -> str:
+    """Such as v001."""
     return f"v{number:03d}"
 
 
 def number_of(version: Path) -> int:
+    """The number in a version's name."""
     return int(version.name[1:])
 
 
 def versions(analysis: Path) -> list[Path]:
+    """The folders of an analysis's versions, oldest first."""
     found = [path for path in analysis.glob("v*") if re.fullmatch(r"v[0-9]{3,}", path.name) and path.is_dir()]
     return sorted(found, key=number_of)
 
 
 def newest(analysis: Path) -> Path | None:
+    """The folder of the newest version, if there is one."""
     return next(reversed(versions(analysis)), None)
 
 
@@ -38,6 +42,7 @@ def next_version(analysis: Path) -> str:
 
 
 def is_version(folder: Path) -> bool:
+    """Whether the folder holds a version, however damaged."""
     return any((folder / name).exists() for name in (checksums.NAME, "manifest.json", "results.json"))
 
 
@@ -65,6 +70,7 @@ def fresh_staging(analysis: Path) -> Path:
 
 
 def commit(staging: Path, version: str) -> Path:
+    """Makes the staged folder durable and read-only, and gives it the version's name."""
     for name in files.listed(staging):
         files.flush(staging / name)
     for path in staging.rglob("*"):
@@ -82,6 +88,7 @@ def commit(staging: Path, version: str) -> Path:
 
 
 def link_latest(analysis: Path) -> None:
+    """Points `latest` to the newest version, where links can be made."""
     link, partial = analysis / LATEST, analysis / f".{LATEST}.partial"
     target = newest(analysis)
     if target is None or (link.is_symlink() and link.readlink() == Path(target.name)):

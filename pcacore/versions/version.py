@@ -26,22 +26,27 @@ MODEL_FOLDER = "model"
 
 @dataclass(frozen=True)
 class Version:
+    """A folder with its manifest."""
+
     folder: Path
     manifest: Manifest
 
     @classmethod
     def verified(cls, path: Path) -> Self:
+        """The version that a path means, if its files match their checksums."""
         folder = store.resolve(path)
         require_intact(folder, _("Restore it from a backup."))
         return cls(folder, read_manifest(folder))
 
     @property
     def reference(self) -> Reference:
+        """How another version refers to it."""
         digest = checksums.version_digest(self.folder)
         return Reference(analysis=self.manifest.analysis, version=self.manifest.version, digest=digest)
 
     @cached_property
     def settings(self) -> Settings:
+        """With every default filled in."""
         return read_settings(self.folder / "config.yaml")
 
     @cached_property
@@ -59,10 +64,12 @@ class Version:
 
     @cached_property
     def models(self) -> list[Model]:
+        """Its own or, of a monitoring run, those it judged by."""
         return read_models(self.folder / MODEL_FOLDER if self.settings.model else self.folder)
 
     @property
     def steps(self) -> Steps:
+        """What would make it again."""
         return Steps(self.settings, self.models if self.settings.model else ())
 
     def sources(self, offered: Sequence[Path] = ()) -> dict[str, Path] | None:
@@ -83,6 +90,7 @@ class Version:
 
 
 def require_intact(folder: Path, remedy: str) -> None:
+    """Refuses a version whose files do not match their checksums."""
     found = checksums.problems(folder)
     if found:
         problem = _("{folder} is damaged.", folder=folder.as_posix())

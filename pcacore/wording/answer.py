@@ -41,6 +41,7 @@ def summarise(results: Analysis) -> Summary:
 
 
 def theme(results: Fit, name: str, about: Theme) -> str:
+    """A sentence on what the named component is about."""
     names = results.variables
     rising, falling = (_bands(side, names) for side in (about.rising, about.falling))
     correlation = results.correlation if len(names) == 2 else None

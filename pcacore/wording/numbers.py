@@ -39,10 +39,12 @@ def percent(value: float, decimals: int = 1) -> str:
 
 
 def p_value(p: float) -> str:
+    """With its sign, to follow "p"."""
     return "< 0.001" if p < 0.001 else f"= {p:.3f}"
 
 
 def fixed(values: Iterable[float], decimals: int) -> list[str]:
+    """Each with so many decimals."""
     return [_fixed(value, decimals) for value in values]
 
 

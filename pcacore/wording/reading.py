@@ -9,6 +9,7 @@ from pcacore.support.i18n import _, listing, n_
 
 
 def reason(aside: SetAside, name: str) -> str:
+    """Why this one of them is left out."""
     first, last = aside.values.get("first"), aside.values.get("last")
     if aside.code == "excluded":
         return _("excluded: {reason}", reason=aside.values["reasons"][name])
@@ -77,6 +78,7 @@ def remedy(aside: SetAside) -> str:
 
 
 def kind(aside: SetAside, count: int = 1) -> str:
+    """ "Row", "Column" or "Sheet", or the plural."""
     words = {
         "row": n_("Row", "Rows", count),
         "column": n_("Column", "Columns", count),
@@ -135,6 +137,7 @@ def row_class(name: str) -> str:
 
 
 def non_detects(count: int, policy: str) -> str:
+    """What became of the values below a detection limit."""
     become = {"missing": _("missing"), "half": _("half the limit"), "zero": _("zero")}[policy]
     return _("Values below a detection limit ({count:,}) count as {policy}.", count=count, policy=become)
 

@@ -9,26 +9,32 @@ from pcacore.support.i18n import _
 
 
 def components(count: int, prefix: str = "PC") -> list[str]:
+    """PC1, PC2 and so on."""
     return [f"{prefix}{index + 1}" for index in range(count)]
 
 
 def scaling(name: str) -> str:
+    """As an adjective."""
     return {"center": _("centred"), "autoscale": _("autoscaled"), "pareto": _("Pareto-scaled")}[name]
 
 
 def matrix(kind: str) -> str:
+    """The kind of matrix."""
     return _("correlation matrix") if kind == "correlation" else _("covariance matrix")
 
 
 def statistic(name: str) -> str:
+    """What flags a sample."""
     return {"t2": "T²", "q": "Q", "constant": _("a constant")}[name]
 
 
 def limits(known: Limits) -> str:
+    """The distances that have a limit."""
     return _("T² or Q") if known.t2 and known.q else "Q" if known.q else "T²"
 
 
 def limit_method(name: str) -> str:
+    """Where a limit comes from."""
     return {
         "auto": _("the distances of held-out samples"),
         "box": _("Box's approximation"),
@@ -38,10 +44,12 @@ def limit_method(name: str) -> str:
 
 
 def status(code: int) -> str:
+    """Of a sample."""
     return (_("ok"), _("extreme"), _("outlier"))[code]
 
 
 def rule(name: int | str) -> str:
+    """What sets the number of components."""
     if isinstance(name, int):
         return _("the settings")
     named = {"auto": _("parallel analysis"), "kaiser": _("Kaiser's rule"), "cv": _("cross-validation")}
@@ -49,6 +57,7 @@ def rule(name: int | str) -> str:
 
 
 def solver(name: str) -> str:
+    """How the table was decomposed."""
     return {
         "svd": _("singular value decomposition"),
         "cross_products": _("eigen-decomposition of the cross-product matrix"),
@@ -58,6 +67,7 @@ def solver(name: str) -> str:
 
 
 def transform(step: Transform) -> str:
+    """What a transform does, to follow "by"."""
     if step.name == "savgol":
         return _("a Savitzky-Golay filter (window {window}, order {order}, derivative {derivative})", **step.options)
     return {
@@ -71,6 +81,7 @@ def transform(step: Transform) -> str:
 
 
 def check(name: str) -> str:
+    """What a numerical check asserts."""
     return {
         "autoscaled_covariance": _("The covariance of the autoscaled table is the correlation matrix"),
         "correlations_unchanged": _("Scaling leaves the correlations unchanged"),
@@ -86,14 +97,17 @@ def check(name: str) -> str:
 
 
 def band(where: Band, names: Sequence[str]) -> str:
+    """A variable's name, or the ends of a band."""
     return names[where.peak] if where.first == where.last else f"{names[where.first]}–{names[where.last]}"
 
 
 def band_in_words(where: Band, names: Sequence[str]) -> str:
+    """Likewise, within a sentence."""
     return band(where, names) if where.first == where.last else _("the band {band}", band=band(where, names))
 
 
 def capital(text: str) -> str:
+    """With its first letter in upper case."""
     return text[:1].upper() + text[1:]
 
 

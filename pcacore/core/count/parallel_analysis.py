@@ -20,6 +20,7 @@ class ParallelAnalysis:
         self._known = np.empty(0)
 
     def first(self, count: int) -> Floats:
+        """The thresholds of the leading eigenvalues."""
         table = self._table
         rng = np.random.default_rng(self._seed)
         count = min(count, table.n - 1, table.p)
@@ -44,6 +45,7 @@ class ParallelAnalysis:
 
 
 def permuted_eigenvalues(z: Floats, rng: np.random.Generator) -> Floats:
+    """A row of eigenvalues for each draw, in which every column is shuffled alone."""
     # Sorted first, so that the result does not depend on the order of the rows.
     shuffled = np.sort(z.T, axis=1)
     draws = []

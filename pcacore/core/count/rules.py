@@ -13,6 +13,7 @@ MOST_VALIDATED = 30
 
 
 def kaiser(eigenvalues: Floats, total: float, p: int) -> int:
+    """How many eigenvalues exceed their mean."""
     return int((eigenvalues > total / p * (1 + ROUNDING)).sum())
 
 

@@ -15,6 +15,8 @@ LOW_KMO = 0.5
 
 @dataclass(frozen=True)
 class Adequacy:
+    """The Kaiser-Meyer-Olkin measure, and Bartlett's test of sphericity."""
+
     kmo: float | None  # None when nothing is correlated
     kmo_by_variable: Floats
     chi2: float

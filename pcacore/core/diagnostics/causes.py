@@ -23,6 +23,8 @@ class Band:
 
 @dataclass(frozen=True)
 class Cause:
+    """A variable or a band in which a sample is unusual."""
+
     band: Band
     value: float
     expected: float  # by the sample's other values for Q; the mean for T²
@@ -34,6 +36,8 @@ class Cause:
 
 @dataclass(frozen=True)
 class Explanation:
+    """The distance that flags a sample, and the causes of it, the heaviest first."""
+
     by: Literal["t2", "q", "constant"]
     causes: list[Cause]
 
@@ -55,10 +59,12 @@ def distance_contributions(fit: Subspace, rows: Floats, yardstick: Limits) -> tu
 
 
 def explain(fit: Subspace, rows: Floats, yardstick: Limits, is_spectrum: bool) -> list[Explanation]:
+    """For each row. `yardstick` tells whether its T² or its Q stands out more."""
     return [_explain(fit, row[None].copy(), yardstick, is_spectrum) for row in rows]
 
 
 def moved_constant(name: str, value: float, usual: float | None) -> Cause:
+    """The cause that lies in a variable which never moved in the model's samples."""
     expected = np.nan if usual is None else usual
     return Cause(Band(0, 0, 0), value, expected, np.nan, value - expected, np.nan, name)
 

@@ -16,12 +16,15 @@ LARGE_TABLE_SUBSET = 10
 
 @dataclass(frozen=True)
 class Check:
+    """An identity, and how far the numbers are from it."""
+
     name: str
     error: float
     tolerance: float
 
     @property
     def passed(self) -> bool:
+        """False also when the error is not a number."""
         return self.error <= self.tolerance
 
 
@@ -44,6 +47,7 @@ class ScoreMoments:
 
 
 def checked_variables(table: CentredTable, seed: int) -> Ints:
+    """All of a small table's, or else a seeded few."""
     if table.values is None or (table.is_small and table.p <= sizes.CHECKED_VARIABLES):
         return np.arange(table.p)
     return np.sort(np.random.default_rng(seed).permutation(table.p)[:LARGE_TABLE_SUBSET])

@@ -15,6 +15,8 @@ MOST_LEVELS = 1000
 
 @dataclass(frozen=True)
 class Grouping:
+    """Where the levels of one grouping lie among the scores."""
+
     levels: list[str]  # in the declared order, or else in order of appearance
     counts: Ints
     centroids: Floats
@@ -33,6 +35,7 @@ def level_codes(cells: pl.Series, levels: list[str]) -> Ints:
 
 
 def describe_groups(cells: pl.Series, scores: Matrix, order: Sequence[str] = ()) -> Grouping:
+    """From each sample's level and scores, in one pass."""
     place = {level: position for position, level in enumerate(order)}
     levels = [level for level in cells.unique(maintain_order=True).head(MOST_LEVELS) if level]
     levels.sort(key=lambda level: place.get(level, len(place)))

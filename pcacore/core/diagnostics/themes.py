@@ -23,6 +23,7 @@ class Theme:
 
 
 def theme_of(loadings: Floats, is_spectrum: bool) -> Theme:
+    """What one component's loadings say."""
     side = loadings * np.sign(np.sign(loadings).sum() or 1)
     low, high = np.quantile(side, [0.1, 0.9], method="nearest")
     if low > 0 and low >= high / 2:

@@ -42,14 +42,17 @@ def most_rejected(alpha: float) -> float:
 
 
 def t2_fitted(n: int, k: int, alpha: float) -> float | None:
+    """The limit for the n fitted samples, from the beta distribution."""
     return float((n - 1) ** 2 / n * betaincinv(k / 2, (n - k - 1) / 2, 1 - alpha)) if k < n - 1 else None
 
 
 def t2_new(n: int, k: int, alpha: float) -> float | None:
+    """The limit for a new sample, from the F distribution."""
     return float(k * (n**2 - 1) / (n * (n - k)) * fdtri(k, n - k, 1 - alpha)) if k < n - 1 else None
 
 
 def box_limit(values: Floats, alpha: float) -> float | None:
+    """The quantile of the scaled χ² distribution that has the values' mean and variance."""
     mean = values.mean()
     variance = values.var(ddof=1)
     if variance <= 1e-12 * mean**2:
@@ -60,6 +63,7 @@ def box_limit(values: Floats, alpha: float) -> float | None:
 
 
 def q_jackson_mudholkar(discarded: Floats, alpha: float) -> float:
+    """The limit for Q, from the eigenvalues that are not retained."""
     unit = discarded.max()
     first, second, third = (float(((discarded / unit) ** power).sum()) for power in (1, 2, 3))
     h0 = max(1 - 2 * first * third / (3 * second**2), 0.001)

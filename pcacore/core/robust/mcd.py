@@ -18,6 +18,8 @@ RIDGE = 1e-10  # keeps the covariance of rows that lie exactly in a plane invert
 
 @dataclass(frozen=True)
 class Ellipsoid:
+    """The cut-off around the core of the rows."""
+
     centre: Floats
     whitening: Floats
 
@@ -28,6 +30,7 @@ class Ellipsoid:
 
 
 def core_size(n: int) -> int:
+    """How many of n rows make the core."""
     return int(np.ceil(CORE_SHARE * n))
 
 

@@ -23,6 +23,8 @@ WILD = 7.0  # standard deviations
 
 @dataclass(frozen=True)
 class Screen:
+    """A robust fit, with a cut-off for each of its distances."""
+
     centre: Floats
     weights: Floats  # one over each variable's robust spread; zero where it takes no part
     origin: Floats  # of the leading space, in scaled units

@@ -12,6 +12,8 @@ from pcacore.core.transforms.base import Inapplicable, Training, Transform
 
 @dataclass(frozen=True)
 class TransformChain:
+    """All that turns a sample as read into the model's variables."""
+
     inputs: list[str]
     steps: list[Transform]
     typical: Floats  # each input's mean, to stand in for gaps

@@ -33,10 +33,12 @@ class SavitzkyGolay(Transform):
     derivative: int
 
     def fit(self, training: Training) -> Self:
+        """Finds the segments of the axis."""
         axis = np.arange(float(training.given.p)) if training.axis is None else training.axis
         return replace(self, gaps=_even_segments(self, axis, self.window))
 
     def apply(self, rows: Floats) -> Floats:
+        """Filters each segment."""
         from scipy.signal import savgol_filter
 
         segments = np.split(rows, self.gaps, axis=1)

@@ -16,6 +16,7 @@ class Log10(Transform):
     needs = "positive_values"
 
     def apply(self, rows: Floats) -> Floats:
+        """Takes logarithms."""
         return np.asarray(np.log10(rows))
 
 
@@ -27,6 +28,7 @@ class CentredLogRatio(Transform):
     needs = "positive_values"
 
     def apply(self, rows: Floats) -> Floats:
+        """Takes logarithms and centres each row."""
         logs = np.log(rows)
         # A cell without a logarithm must stay the only one at fault.
         return np.asarray(logs - np.where(np.isfinite(logs), logs, 0).mean(axis=1, keepdims=True))

@@ -15,6 +15,7 @@ class SumNormalisation(Transform):
     name = "sum_normalize"
 
     def apply(self, rows: Floats) -> Floats:
+        """Divides by the sums."""
         return _divided(rows, rows.sum(axis=1))
 
 
@@ -25,6 +26,7 @@ class MedianNormalisation(Transform):
     name = "median_normalize"
 
     def apply(self, rows: Floats) -> Floats:
+        """Divides by the medians."""
         return _divided(rows, np.median(rows, axis=1))
 
 

@@ -19,6 +19,7 @@ class StandardNormalVariate(Transform):
     needs = "spread"
 
     def apply(self, rows: Floats) -> Floats:
+        """Centres and scales each row."""
         centred = _centred(rows)
         return np.asarray(centred / centred.std(axis=1, ddof=1, keepdims=True))
 
@@ -31,9 +32,11 @@ class MultiplicativeScatterCorrection(Transform):
     needs = "spread"
 
     def fit(self, training: Training) -> Self:
+        """Learns the mean spectrum."""
         return replace(self, reference=reduce(Moments.merge, training.map(Moments.of_block)).mean)
 
     def apply(self, rows: Floats) -> Floats:
+        """Corrects each row towards the mean spectrum."""
         assert self.reference is not None
         centred = _centred(rows)
         shape = self.reference - self.reference.mean()

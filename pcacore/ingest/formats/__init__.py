@@ -31,6 +31,7 @@ SIGNATURES = {
 
 
 def read_sheets(path: Path, settings: Read) -> list[Sheet]:
+    """By the reader whose signature the file begins with, or else as text."""
     start = b""
     # A file that cannot be unpacked goes to the reader of text, which says so.
     with unpacked(path) as stream, suppress(OSError, EOFError, lzma.LZMAError, zlib.error):

@@ -20,6 +20,8 @@ NEWLINE, SPACE, QUOTE = b'\n "'
 
 @dataclass(frozen=True)
 class Bulk:
+    """Whole lines that are regular enough for polars."""
+
     data: bytes
     separator: str
     width: int
@@ -27,6 +29,7 @@ class Bulk:
 
     @classmethod
     def of(cls, data: bytes, separator: str, width: int, decimal: str) -> Self | None:
+        """None if polars might read the lines otherwise than the careful reader."""
         # With a decimal comma, polars would take the point in 1.234 for a decimal mark as well.
         plain = decimal == "." or (separator != "," and b"." not in data)
         if not (plain and separator.isascii() and data.endswith(b"\n")):
@@ -141,6 +144,7 @@ class Bulk:
 
 
 def line_spans(data: bytes) -> list[tuple[int, int]]:
+    """Where each ended line starts and stops."""
     spans, start = [], 0
     while (end := data.find(b"\n", start)) >= 0:
         spans.append((start, end))

@@ -71,11 +71,13 @@ def sheet_of_frame(frame: "pd.DataFrame", kind: str = "DataFrame", first_number:
 
 
 def sheet_of_polars(frame: pl.DataFrame) -> Sheet:
+    """A polars frame as a sheet."""
     batches = map(split, frame.iter_slices(batch_rows(frame.width)))
     return sheet_of_columns(frame.columns, batches, "DataFrame", first_number=0, categories=categories_of(frame.schema))
 
 
 def categories_of(schema: pl.Schema) -> dict[str, list[str]]:
+    """The categorical columns, with their levels where these have an order."""
     return {
         name: dtype.categories.to_list() if isinstance(dtype, pl.Enum) else []
         for name, dtype in schema.items()
@@ -84,6 +86,7 @@ def categories_of(schema: pl.Schema) -> dict[str, list[str]]:
 
 
 def as_text(values: "pd.Series[Any] | pd.Index[Any]") -> pl.Series:
+    """Labels as they print; null where one is missing."""
     if values.dtype == np.int64:
         return pl.Series(values.to_numpy()).cast(pl.String)
     return _printed(values.tolist(), values.isna().tolist())
@@ -94,4 +97,5 @@ def _printed(cells: list[Any], gaps: list[bool]) -> pl.Series:
 
 
 def batch_rows(width: int) -> int:
+    """How many rows of this width to convert at a time."""
     return max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // max(1, width))

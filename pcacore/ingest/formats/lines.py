@@ -21,6 +21,8 @@ _BEGINS_AS_NUMBER = re.compile(r'[\s"]*[-+<]?[.,]?\d')
 
 @dataclass(frozen=True)
 class Lines:
+    """A piece of a text file."""
+
     data: bytes
     separator: str
     height: int  # lines
@@ -28,6 +30,7 @@ class Lines:
     lines_before: int = 0
 
     def cells(self) -> Cells:
+        """The careful reading."""
         text = self.data.decode()
         if "\0" in text:
             raise UserError(_("The file holds zero bytes, so it is damaged or is not text. Save or copy it again."))
@@ -49,12 +52,14 @@ class Lines:
         return Cells.of_text(rows, self.width)
 
     def quick_block(self, numeric: Ints, labels: list[int], decimal: str) -> ParsedRows | None:
+        """By the bulk parser, if it accepts the lines."""
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
         block = bulk.block(numeric, labels) if bulk else None
         # Fewer rows than lines: a quoted cell runs over a line's end, which only the careful reading can judge.
         return block if block and len(block.lines) == self.height else None
 
     def quick_cells(self, numeric: Ints | None, decimal: str) -> Cells:
+        """By the bulk parser, or else carefully."""
         bulk = Bulk.of(self.data, self.separator, self.width, decimal)
         return (bulk and bulk.cells(numeric)) or self.cells()
 
@@ -97,6 +102,7 @@ class Lines:
 
 
 def count_lines(data: bytes) -> int:
+    """An unended last line counts too."""
     unended = not data.endswith(b"\n")
     if b"\n" in data[:LONG_LINE_BYTES]:
         return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE)) + unended

@@ -27,6 +27,8 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 @dataclass
 class SheetExtent:
+    """What a look at a sheet shows before it is loaded."""
+
     markup: Markup = field(default_factory=Markup)
     uncalculated: list[Place] = field(default_factory=list)
     # Left at nothing where the sheet is plainly compact.
@@ -35,6 +37,7 @@ class SheetExtent:
     rightmost: Place = (0, 0)
 
     def count(self, row: int, column: int, cells: int = 1) -> None:
+        """Notes filled cells that end at this place."""
         self.filled += cells
         self.lowest = max(self.lowest, (row, column))
         self.rightmost = (row, column) if column > self.rightmost[1] else self.rightmost

@@ -20,6 +20,7 @@ from pcacore.support.i18n import _
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
+    """A sheet for each matrix."""
     with unless_damaged("MATLAB"), path.open("rb") as file:
         try:
             limits.check_in_memory(sum(int(np.prod(shape)) for _name, shape, _kind in whosmat(file)), 1)

@@ -18,6 +18,7 @@ INDEX = "\0index"  # no column of the file has this name
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
+    """One sheet, which comes in batches."""
     with unless_damaged("Parquet"):
         table = pl.scan_parquet(path, glob=False)
         about = read_metadata(path)

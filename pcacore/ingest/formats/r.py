@@ -20,6 +20,7 @@ from pcacore.support.i18n import _
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
+    """A sheet for each data frame or matrix."""
     # rdata warns of every class that it has no constructor for, such as a tibble's.
     with unless_damaged("R"), warnings.catch_warnings(action="ignore"), unpacked(path) as stream:
         content = stream.read(limits.MOST_UNPACKED_BYTES + 1)

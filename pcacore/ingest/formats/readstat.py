@@ -25,6 +25,7 @@ FIRST_STATA_IN_UTF8 = 118
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
+    """One sheet, with its variable and value labels."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         is_spss = content[:3] == b"$FL"
         declared = _spss_encoding(content) if is_spss else _stata_encoding(content[:64])

@@ -29,6 +29,7 @@ _KEYED_LINE = re.compile(rb"\s*(?:[#$\w][\w$#. /-]*=|\[[\w ]+\]\s*$)")
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
+    """One sheet, of which only the head is read yet."""
     chunks = _chunks(path)
     first = next(chunks, b"")
     encoding = settings.encoding or find_encoding(first)

@@ -20,6 +20,7 @@ from pcacore.support.i18n import _
 
 
 def read(path: Path, settings: Read) -> list[Sheet]:
+    """The visible worksheets, and a hidden one if the settings name it."""
     with unless_damaged("Excel"):
         content = path.read_bytes()
         surveys = survey(content)

@@ -13,6 +13,7 @@ from pcacore.ingest.vocabulary import says
 
 
 def are_units(cells: list[str], corner: str) -> bool:
+    """Whether a row that begins with `corner` gives units."""
     if says(corner, words.IDENTIFIER):
         return False
     bare = sum(bool(words.UNIT.match(cell)) for cell in cells)
@@ -33,9 +34,11 @@ class Top:
         self.lead = int(np.argmax(self.used))
 
     def corner(self, row: int) -> str:
+        """The text with which a row begins."""
         return str(self.grid.strings(row, slice(self.lead, self.lead + 1))[0])
 
     def header(self) -> int | None:
+        """The row that best names the columns; None if there is none."""
         grid, first, measured = self.grid, self.first, self.measured
         wordy = grid.wordy[:, measured].sum(axis=1)
         numbers = grid.numeric[:, measured].sum(axis=1)
@@ -74,6 +77,7 @@ class Top:
         return best + bool((measured & ~grid.filled[best] & grid.wordy[best + 1]).any())
 
     def gives_units(self, row: int) -> bool:
+        """Whether the row is one of units."""
         cells = [cell for cell in self.grid.crop(np.array([row]), np.flatnonzero(self.measured)[:200]).row(0) if cell]
         return are_units(cells, self.corner(row))
 

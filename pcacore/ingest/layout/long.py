@@ -85,6 +85,8 @@ def refuse_undeclared(layout: Layout, ignore: list[str]) -> None:
 
 @dataclass(frozen=True)
 class Pivoted:
+    """A long table, with one row for each sample."""
+
     layout: Layout
     row_names: int
     rows_per_sample: Ints

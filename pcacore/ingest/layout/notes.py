@@ -23,6 +23,7 @@ class NameStyle:
 
     @classmethod
     def of(cls, body: Grid) -> Self:
+        """From the rows that hold numbers."""
         names = _beginnings(body.crop(body.numeric.sum(axis=1) > 1, slice(0, body.first_filled + 1)))
         words = names.str.count_matches(r"\S+").to_numpy()
         characters = names.str.len_chars().to_numpy()

@@ -23,6 +23,7 @@ _NUMBERED = re.compile(r"(\D+?)[ _.-]*((?!(?:19|20)\d\d)\d+)")
 
 
 def samples_in_columns(layout: Layout) -> bool:
+    """Stops with a question where the signs are too few to decide."""
     if layout.annotations:  # the file has declared what its columns are
         return False
     signs = _Signs(layout)

@@ -20,6 +20,8 @@ MOST_DESCRIBED = 1000
 
 @dataclass(frozen=True)
 class Layout:
+    """The parts of a table within its grid."""
+
     grid: Grid  # without its blank rows
     header: int | None
     top: int  # the first row of the table, with its headings
@@ -34,22 +36,27 @@ class Layout:
 
     @property
     def has_names(self) -> bool:
+        """Whether the columns have headings."""
         return self.header is not None or self.is_pivoted
 
     @property
     def body(self) -> Grid:
+        """The rows of samples."""
         return self.grid.crop(slice(self.start, None))
 
     @cached_property
     def name_style(self) -> NameStyle:
+        """What the samples' names look like."""
         return NameStyle.of(self.body)
 
     @property
     def header_row(self) -> int:
+        """As `read.header_row` would give it."""
         return 0 if self.header is None else int(self.grid.rows[self.header]) + 1
 
 
 def find_layout(cells: Grid, header_row: int | None, keep_empty: bool = False) -> Layout:
+    """`header_row` is counted from 1, and None leaves it to be found."""
     grid = cells if keep_empty else cells.without_empty_rows()
     if header_row in (None, int(grid.rows[:1].sum()) + 1) and (declared := _as_orange_saves_it(cells, grid)):
         return declared
@@ -110,12 +117,14 @@ def described(rows: Grid, code: str, discreet: bool, offset: int = 0) -> list[Se
 
 
 def mixed_units(name: str, first: str, second: str) -> UserError:
+    """The error for one variable in two units."""
     return UserError(
         _("{name} is given in “{first}” and in “{second}”. Convert one of them.", name=name, first=first, second=second)
     )
 
 
 def no_numbers() -> UserError:
+    """The error for a sheet without a table."""
     return UserError(
         _(
             "No rows of numbers were found. Each cell must hold a number alone, without a unit; "

@@ -22,6 +22,8 @@ EDGE = 100  # columns at either end, among which those that describe the variabl
 
 @dataclass(frozen=True)
 class Turned:
+    """A table that had its samples in columns, with one row for each."""
+
     layout: Layout
     row_names: int | None
     set_aside: list[SetAside]

@@ -56,6 +56,7 @@ class Assignment:
         self.aside: dict[str, list[int]] = defaultdict(list)
 
     def assign(self, settings: Columns, model_variables: Sequence[str] | None) -> Roles:
+        """Gives every column a role, or sets it aside."""
         roles = self.roles
         listed = self._follow(settings, model_variables)
         if not listed:

@@ -28,6 +28,7 @@ class Derivation:
     offset: float = 0.0
 
     def holds(self, target: Floats, parts: Floats) -> bool:
+        """Whether the formula gives these values from these sources."""
         computed = OPERATIONS[self.how](parts, axis=1) if self.weights is None else parts @ self.weights + self.offset
         return not (np.abs(computed - target) > self.tolerance + 1e-9 * np.abs(target)).any()
 

@@ -16,6 +16,7 @@ FIRST_ROWS = 100
 
 
 def design_codes(dataset: Dataset) -> list[Finding]:
+    """A doubt about variables that run like the codes of a design."""
     first = dataset.values.with_columns(np.arange(min(dataset.values.p, MOST_COLUMNS))).read(slice(0, FIRST_ROWS))
     names = [
         dataset.variables[column]
@@ -49,6 +50,7 @@ def _cycles(values: Floats) -> bool:
 
 
 def similar_labels(dataset: Dataset) -> list[Finding]:
+    """A warning for each grouping whose labels differ only in form."""
     findings: list[Finding] = []
     for name, cells in dataset.groups.items():
         levels = cells.unique(maintain_order=True)

@@ -48,6 +48,7 @@ class SourceColumn:
 
     @cached_property
     def is_text(self) -> bool:
+        """Whether it holds labels rather than numbers."""
         cells = self.body.crop(columns=slice(self.index, self.index + 1))
         return bool(cells.holds_labels[0])
 
@@ -60,26 +61,32 @@ class SourceColumn:
 
     @property
     def share_filled(self) -> float:
+        """The share of its cells that hold anything."""
         return len(self.texts) / max(1, len(self.body.rows))
 
     @cached_property
     def values(self) -> Floats:
+        """Its finite numbers."""
         numbers = self.body.numbers[:, self.index]
         return numbers[np.isfinite(numbers)]
 
     @cached_property
     def texts(self) -> pl.Series:
+        """Its filled cells, as text."""
         cells = self.body.column(self.index)
         return cells.filter(cells != "")
 
     @cached_property
     def levels(self) -> int:
+        """How many different cells it has."""
         return self.texts.n_unique()
 
     def named(self, pattern: re.Pattern[str]) -> bool:
+        """Whether its heading or its label says so."""
         return words.says(self.heading, pattern) or bool(self.label and words.says(self.label, pattern))
 
     def mostly(self, pattern: re.Pattern[str]) -> bool:
+        """Whether most of its first cells match."""
         return sum(bool(pattern.match(text)) for text in self.texts[:200]) > 0.8 * min(200, len(self.texts))
 
     @property
@@ -90,14 +97,17 @@ class SourceColumn:
 
     @property
     def whole(self) -> bool:
+        """Whether all its numbers are whole."""
         return is_whole(self.values)
 
     @property
     def distinct(self) -> bool:
+        """Whether most of its cells differ."""
         return self.levels > 0.6 * len(self.texts)
 
     @property
     def repeats(self) -> bool:
+        """Whether it has a few levels, each used several times."""
         return self.levels <= MOST_GROUPS and not self.distinct
 
     @property
@@ -124,10 +134,12 @@ class SourceColumn:
 
     @property
     def padded(self) -> bool:
+        """Whether it has whole numbers with leading zeros, as codes do."""
         return self.whole and bool(self.texts.str.contains(r"^0\d+$").any())
 
     @property
     def centred(self) -> bool:
+        """Whether its mean is near zero."""
         return len(self.values) > 2 and abs(self.values.mean()) < 0.02 * self.values.std()
 
 
@@ -162,6 +174,8 @@ NAMING_ORDER = ("text", "identifier", "serial", "year", "date")
 
 
 def choose_id(columns: dict[int, SourceColumn], verdicts: dict[int, str]) -> int | None:
+    """The column that best names the samples, if any does."""
+
     def merit(index: int) -> tuple[bool, int]:
         told = columns[index].named(words.IDENTIFIER) and verdicts[index] == "text"
         return not told, NAMING_ORDER.index(verdicts[index])
@@ -188,6 +202,7 @@ def holds_quantities(column: SourceColumn) -> bool:
 
 
 def doubts_about(column: SourceColumn) -> list[Finding]:
+    """On a column that is not analysed, and perhaps should be."""
     if column.is_text and column.verdict != "date" and holds_quantities(column):
         example = column.body.column(column.index).filter(column.body.kinds[:, column.index] >= Kind.ABOVE_LIMIT)[0]
         return [Quantities(name=column.heading, example=example)]

@@ -13,6 +13,7 @@ UNLIKELY = -4
 
 
 def find_unnamed(values: Matrix, named: Ints, proven: Ints) -> Ints:
+    """The rows that are sums or means of their neighbours."""
     found = _block_sums(values.read(), named) if values.n <= MOST_SEARCHED_ROWS else proven[:0]
     left_out = np.union1d(found, proven)
     if not len(left_out):

@@ -84,6 +84,7 @@ class Canvas:
         return made
 
     def legend(self, handles: Sequence[Any]) -> None:
+        """Draws the legend that `axes` left room for."""
         spacing = {"borderaxespad": 0, "handletextpad": 0.4, "columnspacing": 1.2}
         key = self.drawing.legend(
             handles, self.legend_labels, loc="upper center", ncols=self._legend_columns, **spacing
@@ -103,6 +104,7 @@ class FigureMaker:
     folder: Path | None = None
 
     def draw(self, name: str, caption: str, plot: Callable[[Canvas], None]) -> blocks.Figure:
+        """The figure that `plot` makes on a fresh canvas."""
         with _lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             # Text stays text in the SVG, so the viewer's fonts supply the glyphs.
             warnings.filterwarnings("ignore", "Glyph .* missing")

@@ -27,11 +27,13 @@ class FitPlots(SamplePlots):
 
     @property
     def grouping(self) -> tuple[str, Grouping] | None:
+        """The first one, if it has few enough levels to colour by."""
         name, grouping = next(iter(self.samples.groups.items()), ("", None))
         usable = grouping is not None and 1 < len(grouping.levels) <= MOST_GROUPS
         return (name, grouping) if grouping and usable else None
 
     def score_plot(self, canvas: Canvas) -> None:
+        """PC2 against PC1, by group, with the outliers ringed."""
         x, y = self.scores.T
         outlines = self._ellipses()
         legend = shortened(self.grouping[1].levels, 18) if self.grouping else []
@@ -47,6 +49,7 @@ class FitPlots(SamplePlots):
         self._name(canvas, axes, x, y, self._notable_in_plane(x, y, furthest=0 if self.is_dense else 5))
 
     def distance_plot(self, canvas: Canvas) -> None:
+        """Q against T², with their limits."""
         (axes,) = canvas.axes(legend=status_labels())
         x, y, limits = self.samples.t2[self.rows], self.samples.q[self.rows], self.samples.limits
         marks.frame(axes, np.append(x, [0, limits.t2 or 0]), np.append(y, [0, limits.q or 0]), margin=0.05)
@@ -88,6 +91,7 @@ class FitPlots(SamplePlots):
 
 
 def rank_plot(canvas: Canvas, results: TableFit, ranking: Ranking, most: int) -> None:
+    """The first ranks, with their ranges."""
     rows = np.argsort(ranking.rank, kind="stable")[:most]
     names = shortened(results.names(rows))
     (axes,) = canvas.axes(height=max(1.5, 0.15 * len(rows)), left=0.3 + 0.075 * max(map(text_width, names)))

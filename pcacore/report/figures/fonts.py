@@ -27,6 +27,7 @@ FAMILIES = (
 
 @cache
 def chinese_font() -> str:
+    """The first of the known families that is installed."""
     manager = font_manager.fontManager
     if not {font.name for font in manager.ttflist} & set(FAMILIES):
         # Matplotlib keeps its list of fonts for good, so it would miss the one that the user has just installed.

@@ -35,6 +35,7 @@ def true_angles(axes: Axes) -> None:
 
 
 def origin(axes: Axes) -> None:
+    """Faint lines through zero."""
     for line in (axes.axhline, axes.axvline):
         line(0, color="#d8d8d8", linewidth=0.7, zorder=0.5)
 
@@ -49,6 +50,7 @@ def dots(axes: Axes, points: Floats, color: str = BLUE, marker: str = "o", of: i
 
 
 def density(axes: Axes, x: Floats, y: Floats) -> None:
+    """Shades the plot by how many points lie in each cell."""
     (left, right) = axes.get_xlim()
     (bottom, top) = axes.get_ylim()
     across = ((x - left) * (130 / (right - left))).astype(np.intp).clip(0, 129)
@@ -61,6 +63,7 @@ def density(axes: Axes, x: Floats, y: Floats) -> None:
 
 
 def limit_line(axes: Axes, value: float | None, vertical: bool = False, style: str = "--") -> None:
+    """Nothing is drawn for a limit that does not exist."""
     if value is not None:
         (axes.axvline if vertical else axes.axhline)(value, color=GREY, linestyle=style, linewidth=1)
 

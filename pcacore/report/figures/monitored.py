@@ -22,6 +22,7 @@ class MonitoringPlots(SamplePlots):
         super().__init__(results, results.samples)
 
     def score_plot(self, canvas: Canvas) -> None:
+        """PC2 against PC1, over the model's own samples."""
         x, y = self.scores.T
         cloud = first_two(self.model.cloud)
         axes = self._begin_scores(canvas, [_("model's samples"), *status_labels()], [cloud])
@@ -30,6 +31,7 @@ class MonitoringPlots(SamplePlots):
         self._name(canvas, axes, x, y, self._notable_in_plane(x, y, furthest=0))
 
     def control_charts(self, canvas: Canvas) -> None:
+        """T² and Q in the samples' order, with their limits."""
         model, x = self.model, self.rows + 1.0
         statistics: list[Literal["t2", "q"]] = ["t2", "q"]
         for axes, name in zip(canvas.axes(2, 1.55, legend=status_labels()), statistics, strict=True):

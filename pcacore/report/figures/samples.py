@@ -22,6 +22,7 @@ MOST_LABELS = 8
 
 
 def component_label(model: Model, index: int) -> str:
+    """An axis title such as "PC1 (36.2%)"."""
     return f"PC{index + 1} ({percent(model.percent[index])})"
 
 
@@ -43,6 +44,7 @@ class SamplePlots(ABC):
 
     @cached_property
     def scores(self) -> Floats:
+        """The first two of each drawn row."""
         return first_two(
             self.samples.scores.with_rows(self.rows).with_columns(np.arange(min(2, self.samples.scores.p))).read()
         )
@@ -87,6 +89,7 @@ class SamplePlots(ABC):
 
 
 def status_labels() -> list[str]:
+    """For a legend, in the order of the codes."""
     return [terms.status(code) for code in (OK, EXTREME, OUTLIER)]
 
 

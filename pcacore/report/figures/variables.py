@@ -47,6 +47,7 @@ def scree(canvas: Canvas, model: Model, chance: Scree | None) -> None:
 
 
 def loading_plot(canvas: Canvas, loadings: Floats, names: Sequence[str], titles: Sequence[str]) -> None:
+    """The variables in the plane of the first two components."""
     (axes,) = canvas.axes()
     x = loadings[:, 0]
     y = loadings[:, 1] if loadings.shape[1] > 1 else np.zeros(len(loadings))
@@ -84,6 +85,7 @@ def curves(canvas: Canvas, axis: Floats, values: Floats, title: str, labels: Seq
 
 
 def bars(canvas: Canvas, values: Floats, names: Sequence[str], title: str) -> None:
+    """A horizontal bar for each name."""
     labels = shortened(names)
     (axes,) = canvas.axes(height=max(1.0, 0.2 * len(values)), left=0.3 + 0.075 * max(map(text_width, labels)))
     axes.barh(np.arange(len(values)), values, height=0.6, color=BLUE)
@@ -95,6 +97,7 @@ def bars(canvas: Canvas, values: Floats, names: Sequence[str], title: str) -> No
 def observed_against_rebuilt(
     canvas: Canvas, observed: Floats, rebuilt: Floats, variables: Sequence[str], samples: Sequence[str]
 ) -> None:
+    """Each value against what PC1 rebuilds of it."""
     (axes,) = canvas.axes(height=2.8, legend=shortened(variables))
     both = np.append(observed, rebuilt)
     marks.frame(axes, both, both)

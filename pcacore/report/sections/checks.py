@@ -14,6 +14,7 @@ MOST_VARIABLES = 10
 
 
 def blocks(context: Context[Analysis]) -> Iterator[Block]:
+    """The section on checks."""
     results, checks = context.results, context.results.checks
     yield Text(
         _("A version is published only if each of these holds within its tolerance."),

@@ -14,6 +14,7 @@ from pcacore.wording import numbers, terms
 
 
 def blocks(context: Context[Fit]) -> Iterator[Block]:
+    """The section on components."""
     results, solution = context.results, context.results.solution
     yield Text(
         _("An eigenvalue is the variance along one component; its contribution is its share of the total."), "guide"
@@ -50,6 +51,7 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
 
 
 def contribution_table(context: Context[Fit], solution: Solution) -> Table:
+    """The eigenvalues, with their contributions and cumulative contributions."""
     model = solution.model
     total = len(solution.model.eigenvalues)
     count = total if total <= UNCUT_ROWS else min(UNCUT_ROWS, max(CUT_ROWS, model.k))
@@ -80,6 +82,7 @@ def contribution_table(context: Context[Fit], solution: Solution) -> Table:
 
 
 def scree(context: Context[Fit]) -> Figure:
+    """The eigenvalues against those of chance."""
     results = context.results
     caption = _("Scree plot.")
     if results.scree:

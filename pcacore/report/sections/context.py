@@ -39,10 +39,12 @@ class Context(Generic[A]):
         return {table.path for table in written_tables(self.results)}
 
     def csv(self, name: str, model: Model | None = None) -> str | None:
+        """The path of a table's file, if the version has it."""
         path = f"{model.scaling}/{name}" if model else name
         return f"{path}.csv" if path in self._written else None
 
     def notes(self, *kinds: type[Finding]) -> Iterator[Text]:
+        """A paragraph for each finding of these kinds."""
         return (Text(findings.describe(finding)) for finding in self.results.findings if isinstance(finding, kinds))
 
     def sample_rows(self: "Context[SampleAnalysis]", notable: Ints | None = None) -> Ints:
@@ -65,18 +67,23 @@ class Context(Generic[A]):
         return np.sort(largest(weights, cut))
 
     def variable_columns(self, model: Model) -> Ints:
+        """The variables that fit across a page."""
         return self.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES)
 
     def sample_column(self: "Context[SampleAnalysis]", rows: Ints, *footer: str) -> Column:
+        """The names of these samples, and any headings of footer rows."""
         return Column(_("Sample"), [*self.results.names(rows), *footer], numeric=False)
 
     def variable_column(self, rows: Ints) -> Column:
+        """The names of these variables."""
         return Column(_("Variable"), self.variable_names(rows), numeric=False)
 
     def variable_names(self, rows: Ints) -> list[str]:
+        """Of these variables."""
         return [self.results.variables[row] for row in rows]
 
     def showing(self, samples: Ints | None = None, variables: Ints | None = None) -> str:
+        """A note on how much of a table is shown; "" if all is."""
         n = self.results.prepared.values.n
         p = len(self.results.variables)
         parts = []
@@ -99,6 +106,7 @@ def shown_components(model: Model) -> int:
 
 
 def number_columns(headings: Sequence[str], values: Floats, decimals: int = 4) -> list[Column]:
+    """Each column with the decimals that suit it."""
     return [Column(name, numbers.column(cells, decimals)) for name, cells in zip(headings, values.T, strict=True)]
 
 
@@ -110,6 +118,7 @@ def like_columns(headings: Sequence[str], values: Floats, decimals: int, least: 
 
 
 def correlation_columns(values: Floats, decimals: int, headings: Sequence[str]) -> list[Column]:
+    """Shaded by their values."""
     columns = zip(fixed_columns(values, decimals, headings), values.T.round(3).tolist(), strict=True)
     return [replace(column, tints=tints) for column, tints in columns]
 

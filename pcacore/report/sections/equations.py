@@ -20,6 +20,7 @@ LONG_NAME = 16  # with names longer than this on average, the variables go by X1
 
 
 def equations(model: Model, leads: bool) -> Iterator[Block]:
+    """Each component as a formula, and a note on its symbols."""
     p = len(model.variables)
     in_full = len(model.variables) <= SPELT_OUT and model.has_samples
     count = (
@@ -51,6 +52,7 @@ def equations(model: Model, leads: bool) -> Iterator[Block]:
 
 
 def linear_formula(left: str, weights: Floats, parts: Sequence[str]) -> Text:
+    """A weighted sum of the parts."""
     formula = f"{left} ="
     for index, (weight, part) in enumerate(zip(weights, parts, strict=True)):
         size = numbers.number(abs(weight), 4) if abs(weight) > 1e-12 * np.abs(weights).max() else "0"

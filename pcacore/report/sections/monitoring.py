@@ -27,6 +27,7 @@ def control_charts(context: Context[Monitoring]) -> Figure:
 
 
 def alarms(context: Context[Monitoring]) -> Iterator[Block]:
+    """The section on what is behind the alarms; empty if there are none."""
     results, profile = context.results, context.results.alarm_profile
     seconded = {finding.scaling for finding in results.found(OtherScalingAlarms)}
     if profile is None and not seconded and not results.prepared.departures:
@@ -59,6 +60,7 @@ def _shares(context: Context[Monitoring], profile: Floats) -> Figure:
 
 
 def new_samples(context: Context[Monitoring]) -> Iterator[Block]:
+    """The section on the new samples' scores."""
     yield Text(_("Good new samples fall among the model's own; the score plot cannot show a Q alarm."), "guide")
     yield samples.score_figure(context, MonitoringPlots(context.results))
     yield from context.notes(NoLimit)

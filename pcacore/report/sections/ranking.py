@@ -20,6 +20,7 @@ MOST_PLOTTED = 40
 
 
 def blocks(context: Context[TableFit], ranking: Ranking) -> Iterator[Block]:
+    """The composite score's formula, the ranks and the net weights."""
     results, rotated = context.results, context.results.model.rotation is not None
     yield Text(_("Ranking"), "heading")
     if rotated:

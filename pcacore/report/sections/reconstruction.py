@@ -19,6 +19,7 @@ MOST_PLOTTED = 200
 
 
 def blocks(context: Context[TableFit]) -> Iterator[Block]:
+    """The section on reconstruction, for each scaling."""
     guide = _("A PC1 score times the first eigenvector rebuilds the sample: the closer, the more PC1 explains.")
     yield Text(guide, "guide")
     for samples in context.results.by_scaling:

@@ -30,6 +30,7 @@ MOST_EXPLAINED = 10
 
 
 def blocks(context: Context[TableFit]) -> Iterator[Block]:
+    """The section on fitted samples."""
     results, samples = context.results, context.results.samples
     yield Text(_("A score is a sample's position along a component; samples with like scores are alike."), "guide")
     yield score_table(context, samples)
@@ -56,6 +57,7 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
 
 
 def limits_sentence(samples: Samples) -> str:
+    """What a figure's dashed lines are."""
     limits = {name: value for name, value in (("T²", samples.limits.t2), ("Q", samples.limits.q)) if value}
     text = _(", ").join(f"{name} = {numbers.number(value)}" for name, value in limits.items())
     return (
@@ -66,6 +68,7 @@ def limits_sentence(samples: Samples) -> str:
 
 
 def score_figure(context: Context[Analysis], plots: SamplePlots) -> Figure:
+    """The score plot, with a caption that explains its marks."""
     samples = plots.samples
     parts = [_("Scores, {scaling}.", scaling=terms.scaling(samples.model.scaling))]
     if isinstance(plots, FitPlots) and plots.grouping:
@@ -84,6 +87,7 @@ def score_figure(context: Context[Analysis], plots: SamplePlots) -> Figure:
 
 
 def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
+    """The scores, distances and status of all samples, or of the notable ones."""
     results = context.results
     rows = context.sample_rows()
     count = min(6, shown_components(samples.model))
@@ -105,6 +109,7 @@ def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
 
 
 def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Block]:
+    """What makes each flagged sample unusual."""
     results, total = context.results, samples.flagged_count
     chosen = samples.flagged if len(samples.flagged) == total else samples.flagged[:MOST_EXPLAINED]
     if not len(chosen):

@@ -18,6 +18,7 @@ ALIKE = 0.95
 
 
 def blocks(context: Context[Fit]) -> Iterator[Block]:
+    """The section on scalings; empty if there is only one."""
     results = context.results
     if len(results.models) == 1:
         return

@@ -29,6 +29,7 @@ STRONG_LOADING = 0.6
 
 
 def blocks(context: Context[Fit]) -> Iterator[Block]:
+    """The section on variables."""
     results, model = context.results, context.results.model
     rows = context.variable_rows(model)
     count = shown_components(model)
@@ -84,6 +85,7 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
 
 
 def eigenvector_table(context: Context[Fit], model: Model) -> Table:
+    """The eigenvectors, with the rule for their signs."""
     rows = context.variable_rows(model)
     columns = [context.variable_column(rows), *fixed_columns(model.eigenvectors[rows, : shown_components(model)], 5)]
     signs = _("Signs are arbitrary: other software may reverse a whole column. Here its largest element is positive.")
