@@ -2,13 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: reports test lint schema messages lock
+.PHONY: reports test test-lowest lint schema messages lock
 
 reports: .venv/installed
 	$(BIN)/snakemake --cores 4 --quiet all
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2
+
+# The same tests, on the oldest version of each dependency that pyproject.toml allows.
+test-lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct pyproject.toml > .venv/lowest/lowest.txt
+	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/lowest.txt --editable '.[dev]'
+	.venv/lowest/bin/pytest -n 2
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -28,11 +35,11 @@ $(BIN)/python:
 	touch $@ .venv/installed
 
 schema: .venv/installed
-	$(BIN)/python -c 'import json, pcacore.settings.schema as s; print(json.dumps(s.Settings.model_json_schema(), indent=1))' > workflow/schemas/analysis.schema.json
+	$(BIN)/python tests/schemas.py
 
 messages: .venv/installed
 	$(BIN)/python tests/catalog.py
 
-# Needs uv. Versions only, for every system and Python from 3.11.
-lock:
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml --output-file requirements.lock
+# Versions only, for every system and Python from 3.11.
+lock: | $(BIN)/python
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate pyproject.toml --output-file requirements.lock

@@ -141,7 +141,7 @@ class Project:
         if not (self / "Snakefile").exists():
             shutil.copy(ROOT / "pcacore/starter/Snakefile", self.folder)
             shutil.copytree(ROOT / "profiles", self / "profiles")
-        return self.call("snakemake", *arguments, *["--cores", 4] * ("--cores" not in arguments), **options)
+        return self.call("snakemake", *arguments, *([] if "--cores" in arguments else ["--cores", 4]), **options)
 
 
 def writable_copy(source, target):
@@ -163,4 +163,4 @@ def load_json(path):
 
 
 def load_csv(path):
-    return pd.read_csv(path, index_col=0, encoding="utf-8-sig")
+    return pd.read_csv(path, index_col=0, encoding="utf-8-sig", float_precision="round_trip")

@@ -1,19 +1,21 @@
 """Parquet files, with the index and the categories that pandas declares in them."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from pyarrow.parquet import ParquetFile, read_metadata
+from pyarrow.parquet import FileMetaData, ParquetFile, read_metadata
 
 from pcacore.ingest.cells import Sheet, sheet_of_columns
 from pcacore.ingest.formats import unless_damaged
 from pcacore.ingest.formats.frames import Batch, batch_rows, categories_of, split
 from pcacore.settings.schema import Read
 
-BATCHES_AT_ONCE = 16  # each read has to find its place in a row group again
+BATCHES_AT_ONCE = 32  # a read that begins within a row group has to find its place again
 INDEX = "\0index"  # no column of the file has this name
 
 
@@ -33,11 +35,22 @@ def read(path: Path, settings: Read) -> list[Sheet]:
     def batches() -> Iterator[Batch]:
         rows = batch_rows(len(schema))
         with unless_damaged("Parquet"):
-            for start in range(0, about.num_rows, rows * BATCHES_AT_ONCE):
-                yield from map(split, table.slice(start, rows * BATCHES_AT_ONCE).collect().iter_slices(rows))
+            for start, stop in _stretches(about, rows * BATCHES_AT_ONCE):
+                yield from map(split, table.slice(start, stop - start).collect().iter_slices(rows))
 
     names = [heading if name == INDEX else name for name in schema]
     return [sheet_of_columns(names, batches(), "Parquet", has_row_names=INDEX in schema, categories=categories)]
+
+
+def _stretches(about: FileMetaData, most: int) -> Iterator[tuple[int, int]]:
+    """Runs of at most so many rows, which end with a row group where they can."""
+    ends = [0, *accumulate(about.row_group(index).num_rows for index in range(about.num_row_groups))]
+    start = 0
+    while start < ends[-1]:
+        last_end = ends[bisect_right(ends, start + most) - 1]
+        stop = last_end if last_end > start else start + most
+        yield start, stop
+        start = stop
 
 
 def _with_index_first(table: pl.LazyFrame, index: list[Any]) -> tuple[pl.LazyFrame, str]:

@@ -1,0 +1,20 @@
+"""What import-linter cannot hold of the design."""
+
+import ast
+import re
+from collections import Counter
+
+from helpers import ROOT
+
+SOURCES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "pcacore").glob("**/*.py")}
+
+
+def test_each_class_name_has_one_meaning():
+    nodes = (node for text in SOURCES.values() for node in ast.parse(text).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert len(names) > 100 and [name for name, count in names.items() if count > 1] == []
+
+
+def test_one_file_touches_snakemake():
+    using = [path.name for path, text in SOURCES.items() if re.search(r"(from|import) snakemake\b|_workflow\.", text)]
+    assert using == ["snakemake_internals.py"]
