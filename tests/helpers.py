@@ -163,4 +163,6 @@ def load_json(path):
 
 
 def load_csv(path):
-    return pd.read_csv(path, index_col=0, encoding="utf-8-sig", float_precision="round_trip")
+    # pandas 2 drops the last digits unless it is told not to.
+    exactly = {"float_precision": "round_trip"} if pd.__version__.startswith("2.") else {}
+    return pd.read_csv(path, index_col=0, encoding="utf-8-sig", **exactly)
