@@ -40,7 +40,7 @@ def finding_shares(tables: list[Floats]) -> dict[tuple[str, str], float]:
     counts, fitted = Counter[tuple[str, str]](), 0
     for values in (values for values in tables if len(values) >= 12):
         try:
-            findings = fit(values, **AS_THEY_ARE).own_findings
+            findings = fit(values, **AS_THEY_ARE).findings
         except UserError:
             continue
         fitted += 1

@@ -6,9 +6,11 @@ import secrets
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 
 from benchmarks import features
@@ -40,11 +42,12 @@ def script(name: str, table: Path) -> Callable[[], Cost]:
     return lambda: measure([*SCRIPTS[name], table, name], table.parent)
 
 
-def check_agreement(project: Path, peer: Path, rows: int) -> None:
-    ours = json.loads((project / "reports/table/v001/results.json").read_bytes())["models"]["autoscale"]["eigenvalues"]
+def check_agreement(project: Path, peer: Path, rows: int, scaling: str = "autoscale") -> None:
+    ours = json.loads((project / "reports/table/v001/results.json").read_bytes())["models"][scaling]["eigenvalues"]
     theirs = pl.read_csv(peer / "eigenvalues.csv")[:10, -1].to_numpy()
     # StandardScaler divides by n, not n - 1; the peers' randomised solvers stop near 1e-5.
-    np.testing.assert_allclose(ours[:10], theirs * (1 if peer.name == "R" else (rows - 1) / rows), rtol=1e-4)
+    is_by_n = peer.name != "R" and scaling == "autoscale"
+    np.testing.assert_allclose(ours[:10], theirs * ((rows - 1) / rows if is_by_n else 1), rtol=1e-4)
 
 
 def untidy(table: Path) -> Path:
@@ -119,6 +122,44 @@ def spectra(folder: Path, seed: int) -> Path:
     return path
 
 
+def studies(repeats: int, seed: int) -> None:
+    header("Study", "pcacore, s", "÷ the script", "MB", "Script's MB", "With default settings, ÷ the script")
+    for title, make, scaling in (
+        ("2,000 files of 2,000 points", spectrum_files, "center"),
+        ("20,000 features x 500 samples", feature_table, "autoscale"),
+    ):
+        with scratch() as folder:
+            data, names = make(folder, seed)
+            sheet = pd.DataFrame({"batch": [f"b{index % 4}" for index in range(len(names))]}, index=names)
+            sheet.sample(frac=1, random_state=seed).to_csv(folder / "sheet.csv", index_label="sample")
+            joined: dict[str, object] = {"metadata": str(folder / "sheet.csv")}
+            peer = [sys.executable, PEERS / "study_sklearn.py", data, "sheet.csv", "script"]
+            contenders: dict[str, Callable[[], Cost]] = {
+                "defaults": product(folder / "project", data, joined),
+                "ours": product(folder / "project", data, joined | LIKE_THE_PEERS | {"scaling": scaling}),
+                "script": partial(measure, peer, folder),
+            }
+            defaults, ours, theirs = in_turn(contenders, repeats).values()
+            check_agreement(folder / "project", folder / "script", len(names), scaling)
+        megabytes = round(ours.megabytes), round(theirs.megabytes)
+        row(title, ours.seconds, ours.seconds / theirs.seconds, *megabytes, defaults.seconds / theirs.seconds)
+
+
+def spectrum_files(folder: Path, seed: int) -> tuple[Path, list[str]]:
+    table = pd.read_csv(make_table(2000, 2000, folder / "table.csv", seed), index_col=0)
+    table.columns = pd.Index(np.linspace(4000, 401.8, 2000).round(4))
+    (folder / "spectra").mkdir()
+    for name, spectrum in table.iterrows():
+        spectrum.to_csv(folder / f"spectra/{name}.csv", header=False)
+    return folder / "spectra", list(table.index)
+
+
+def feature_table(folder: Path, seed: int) -> tuple[Path, list[str]]:
+    table = pd.read_csv(make_table(500, 20_000, folder / "table.csv", seed), index_col=0)
+    table.T.to_csv(folder / "features.csv", index_label="feature")
+    return folder / "features.csv", list(table.index)
+
+
 def huge(repeats: int, seed: int) -> None:
     with scratch() as folder:
         made = {
@@ -134,7 +175,7 @@ def huge(repeats: int, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["small", "medium", "large", "huge", "features"])
+    parser.add_argument("parts", nargs="*", default=["small", "medium", "large", "huge", "studies", "features"])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--peers", nargs="*", default=list(SCRIPTS))
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
@@ -144,7 +185,9 @@ def main() -> None:
         if part in SHAPES:
             tables(part, given.peers, given.repeats, given.seed)
         else:
-            {"small": small, "huge": huge, "features": features.run}[part](given.repeats, given.seed)
+            {"small": small, "huge": huge, "studies": studies, "features": features.run}[part](
+                given.repeats, given.seed
+            )
 
 
 if __name__ == "__main__":

@@ -55,7 +55,8 @@ def sources_of(data):
 
 
 def read(data, **settings):
-    return Steps(Settings(data="table", **settings)).ingest(sources_of(data), None)
+    sources = sources_of(data)
+    return Steps(Settings(data=next(iter(sources)), **settings)).ingest(sources, None)
 
 
 def fit(data, **settings):

@@ -7,7 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BIN, DATA, ROOT, need
+from helpers import BIN, DATA, ROOT, load_json, need
+from made_studies import write_studies
 
 from pcacore.settings.schema import Columns, LimitSettings, RankingSettings, Read, Settings
 
@@ -41,6 +42,25 @@ def test_getting_started_then_audit_and_python(project):
 def test_monitoring(project):
     output = follow(project, "docs/monitoring.md")
     assert "Sample B069 stands out most: moisture_pct" in output and "weeks: published v001" in output
+
+
+def test_the_recipes(project):
+    project.pcacore("init")
+    shutil.rmtree(project / "config/analyses")
+    (project / "config/analyses").mkdir()
+    write_studies(project / "data")
+    output = follow(project, "docs/recipes.md")
+    for claim in (
+        "in 12 samples and 527 centred variables",
+        "Grouping by site",
+        "Grouping by type",
+        "excluded: Valve closed for a test",
+        "From 2024-03-05 1",
+        "Over half the values of MnO are below the detection limit",
+    ):
+        assert claim in output
+    account = load_json(project / "reports/urine/v001/results.json")["data"]
+    assert (account["samples"], len(account["variables"]), account["rows"]["not_selected"]) == (24, 70, 6)
 
 
 def test_the_workflow_page(project):

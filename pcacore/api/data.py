@@ -9,8 +9,8 @@ import pandas as pd
 import polars as pl
 
 from pcacore.eigen.steps import Steps
+from pcacore.ingest.cells import Sources
 from pcacore.ingest.formats.frames import sheet_of_frame, sheet_of_polars
-from pcacore.ingest.parts import Sources
 from pcacore.pipeline import inputs
 from pcacore.settings.loader import YamlMapping, validate
 from pcacore.settings.schema import Settings
@@ -19,10 +19,23 @@ from pcacore.support.i18n import _
 from pcacore.wording.terms import components
 
 Data = pd.DataFrame | pd.Series | pl.DataFrame | np.ndarray | str | os.PathLike[str]
+SHEET_FRAME = "metadata DataFrame"
 
 
-def as_sources(steps: Steps, data: Data) -> tuple[Steps, Sources, "pd.Index[Any] | None"]:
+def as_sources(steps: Steps, data: Data, metadata: object) -> tuple[Steps, Sources, "pd.Index[Any] | None"]:
     """With the steps that read it rightly, and the caller's own labels for the samples."""
+    settings = steps.settings
+    if isinstance(data, str | os.PathLike) and not isinstance(metadata, pd.DataFrame | pl.DataFrame):
+        return steps, inputs.sources(settings), None
+    steps, sources, labels = _table(steps, data)
+    if isinstance(metadata, pd.DataFrame | pl.DataFrame):
+        sources = {**sources, SHEET_FRAME: _table(steps, metadata)[1]["DataFrame"]}
+    elif settings.metadata:
+        sources = {**sources, **inputs.find_sheet(settings.metadata)}
+    return steps, sources, labels
+
+
+def _table(steps: Steps, data: Data) -> tuple[Steps, Sources, "pd.Index[Any] | None"]:
     if isinstance(data, str | os.PathLike):
         return steps, inputs.find(steps.settings.data), None
     if isinstance(data, pl.DataFrame):
@@ -58,5 +71,12 @@ def _named(steps: Steps, array: np.ndarray) -> tuple[Steps, pd.DataFrame]:
 def settings_for(data: Data, keywords: dict[str, Any]) -> Settings:
     """The settings that a call's keywords amount to."""
     name = os.fspath(data) if isinstance(data, str | os.PathLike) else "DataFrame"
-    paths = {key: os.fspath(value) for key, value in keywords.items() if isinstance(value, os.PathLike)}
-    return validate(YamlMapping("analyze", {**keywords, **paths, "data": name}, {}))
+    return validate(YamlMapping("analyze", {**_plain(keywords), "data": name}, {}))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, pd.DataFrame | pl.DataFrame):
+        return SHEET_FRAME
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

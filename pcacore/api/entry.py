@@ -25,9 +25,10 @@ def analyze(data: Data, **settings: Any) -> Result:
             )
         )
     if not given.model:
-        return run(Steps(given), data, given)
+        return run(Steps(given), data, settings.get("metadata"), given)
     version = Version.verified(Path(given.model))
-    return run(Steps.monitoring(given, version.models, version.model_settings), data, version.model_settings)
+    steps = Steps.monitoring(given, version.models, version.model_settings)
+    return run(steps, data, settings.get("metadata"), version.model_settings)
 
 
 def load(path: str | os.PathLike[str]) -> Result:

@@ -19,7 +19,20 @@ from pcacore.support.findings import Summary
 from pcacore.support.i18n import _, in_language, listing
 from pcacore.wording.answer import summarise
 
-ROUTINE = ("as_names", "ignored", "not_listed", "not_in_model", "constant_in_model", "excluded")
+ROUTINE = (
+    "as_names",
+    "ignored",
+    "not_listed",
+    "not_in_model",
+    "constant_in_model",
+    "excluded",
+    "excluded_replicate",
+    "not_selected",
+    "unused_in_sheet",
+    "max_missing",
+    "max_qc_rsd",
+    "top_variance",
+)
 
 
 class AnalysisWarning(UserWarning):
@@ -76,10 +89,11 @@ class Result:
     def project(self, data: Data, **settings: Any) -> pd.DataFrame:
         """New samples' scores, T2, Q and status under this model, and then any rotated scores.
 
-        The keywords are `read`, `columns` and `exclude`.
+        The keywords are those of a monitoring analysis, such as `read`, `metadata` and `exclude`.
         """
         given = settings_for(data, settings | {"model": "this result"})
-        judged = run(Steps.monitoring(given, [self._model], self._fitted_with), data, self._fitted_with)
+        steps = Steps.monitoring(given, [self._model], self._fitted_with)
+        judged = run(steps, data, settings.get("metadata"), self._fitted_with)
         if self._model.rotation is None:
             return judged.scores
         rotated = judged.table("rotated_scores")
@@ -97,9 +111,9 @@ class Result:
         return "".join(f"<p>{html.escape(line)}</p>" for line in repr(self).splitlines()) + table
 
 
-def run(steps: Steps, data: Data, fitted_with: Settings) -> Result:
+def run(steps: Steps, data: Data, metadata: object, fitted_with: Settings) -> Result:
     """Analyses the data, and warns the caller's caller of what the report would."""
-    steps, sources, labels = as_sources(steps, data)
+    steps, sources, labels = as_sources(steps, data, metadata)
     analysis = steps.run(sources)
     with in_language(analysis.settings.language):
         summary = summarise(analysis)

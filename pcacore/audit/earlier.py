@@ -18,7 +18,7 @@ from pcacore.core.blocks import Matrix
 from pcacore.core.moments import Moments
 from pcacore.eigen.results import Analysis, SampleAnalysis
 from pcacore.export import csv
-from pcacore.ingest.parts import Sources
+from pcacore.ingest.cells import Sources
 from pcacore.preprocess import Prepared
 from pcacore.preprocess.codes import CODES
 from pcacore.settings.schema import Read
@@ -28,6 +28,7 @@ from pcacore.versions.version import Version
 
 JUDGED = ("limits", "new_limits", "new_outlier_limits", "status_counts", "flagged", "checks", "rules", "status")
 RECORDED_OTHERWISE = ("format", "set_aside", "reading")
+FILLING = ("impute", "half_minimum")
 DECOMPOSITION = ("eigenvalues", "eigenvectors", "scores")
 
 
@@ -113,7 +114,7 @@ def _changes(version: Version, results: Analysis) -> Iterator[str]:
     recorded, model = version.results.data, results.model
     if recorded.samples != results.n:
         yield _("This release would analyse {now} samples, not {was}.", now=results.n, was=recorded.samples)
-    elif recorded.samples_read != (results.dataset.matrix_n or results.dataset.values.n):
+    elif recorded.samples_read != results.dataset.samples_read:
         yield _("This release would account for the rows differently.")
     kept = set(results.variables)
     gone = [name for name in recorded.variables if name not in kept]
@@ -133,7 +134,7 @@ def _changes(version: Version, results: Analysis) -> Iterator[str]:
     was = version.models[0]
     if was.transforms.is_spectrum != model.transforms.is_spectrum or any(s.gaps for s in model.transforms.steps):
         yield _("This release would treat the spectral axis differently.")
-    if version.model_settings.missing == "impute" and len(results.prepared.selection.filled):
+    if version.model_settings.missing in FILLING and len(results.prepared.selection.filled):
         yield _("This release would fill the gaps differently.")
     if len(was.eigenvalues) != len(model.eigenvalues) and was.variables == model.variables:
         yield _(
@@ -164,7 +165,7 @@ def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Analysis:
 def _with_recorded_fills(version: Version, prepared: Prepared) -> Prepared:
     table = _lead(version, "preprocessed")
     model = version.models[0]
-    if version.settings.missing != "impute" or not table.exists():
+    if version.settings.missing not in FILLING or not table.exists():
         return prepared
     recorded = csv.scan_text(table).drop("0").cast(pl.Float64, strict=False).collect().to_numpy()
     values = np.array(prepared.values.read())

@@ -9,6 +9,7 @@ from pcacore.core.arrays import Floats
 from pcacore.core.blocks import Matrix
 from pcacore.core.centred import CentredTable, precision_of
 from pcacore.core.count import rules
+from pcacore.core.count.cross_validation import approximate_q2, best_count, cross_validated_q2
 from pcacore.core.count.parallel_analysis import ParallelAnalysis
 from pcacore.core.model import Subspace
 from pcacore.core.moments import Moments, scale_for
@@ -58,15 +59,23 @@ class Decomposition:
         kept = self._count(rule, source, known)
         return min(kept, len(known)) if solved.following is None or rule == "cv" or kept < len(known) else None
 
+    def q2(self, fit: Subspace) -> Floats:
+        """The share of a held-out cell's variance that the leading one, two and more components predict."""
+        if not self.table.is_small:
+            return approximate_q2(fit, self.table.n)
+        if fit.scaling == "autoscale":
+            return self._autoscaled_q2
+        return cross_validated_q2(self.table, fit.scaling, self._seed)
+
     @cached_property
-    def _cross_validated(self) -> int:
-        return rules.cross_validate(self.table, self._seed)
+    def _autoscaled_q2(self) -> Floats:
+        return cross_validated_q2(self.table, "autoscale", self._seed)
 
     def _count(self, rule: int | str, scaling: Scaling, eigenvalues: Floats) -> int:
         if isinstance(rule, int):
             return rule
         if rule == "cv":
-            return self._cross_validated
+            return best_count(self._autoscaled_q2)
         if rule == "auto":
             # On unscaled data one large variable defeats permutation, so every scaling takes the autoscaled count.
             autoscaled = eigenvalues if scaling == "autoscale" else self.solved("autoscale").eigenvalues

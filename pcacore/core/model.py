@@ -193,8 +193,8 @@ class Model(Subspace):
 
     @property
     def columns(self) -> Ints:
-        """Where the model's variables stand among the transforms' inputs."""
-        return np.flatnonzero(np.isin(self.transforms.inputs, self.variables))
+        """Where the model's variables stand among the transforms' outputs."""
+        return np.flatnonzero(np.isin(self.transforms.outputs, self.variables))
 
     @property
     def serial_time(self) -> float:

@@ -88,3 +88,24 @@ def _extreme(choose: np.ufunc, block: Floats, initial: float) -> Floats:
 def scale_for(scaling: Scaling, spread: Floats) -> Floats:
     """What each column is divided by. A column without spread is left as it is."""
     return np.where(spread > 0, spread, 1.0) ** POWERS[scaling]
+
+
+def sum_by_level(rows: Floats, codes: Ints) -> tuple[Ints, Floats]:
+    """The levels that occur among the codes, and the sum of each one's rows."""
+    order = np.argsort(codes, kind="stable")
+    starts = np.flatnonzero(np.diff(codes[order], prepend=codes.min() - 1))
+    return codes[order[starts]], np.add.reduceat(rows.take(order, axis=0), starts)
+
+
+def level_means(values: Matrix, codes: Ints, levels: int) -> Floats:
+    """The mean of each level's rows, over the cells that are not gaps."""
+
+    def sums_of(block: Floats, span: slice) -> tuple[Ints, Floats]:
+        known = ~np.isnan(block)
+        return sum_by_level(np.hstack([np.where(known, block, 0), known]), codes[span])
+
+    totals = np.zeros((levels, 2 * values.p))
+    for present, sums in values.map(sums_of):
+        totals[present] += sums
+    sums, counts = np.hsplit(totals, 2)
+    return np.where(counts > 0, ratio(sums, counts), np.nan)

@@ -26,10 +26,15 @@ SCREEN_CELLS = 6_000_000
 MCD_VARIABLES = 20  # beyond, in the space of the leading components
 SERIAL_ROWS = 20_000  # from which serial correlation is estimated
 
-# Missing values
+# Transforms and missing values
+MEDIAN_CELLS = 20_000_000
 IMPUTED_CELLS = 4_000_000
 IMPUTED_SIDE = 500
 GAP_EVIDENCE_CELLS = 1_000_000
+
+# PERMANOVA permutes at most so many cells, but at least so many rows. Its R² and F are of all rows.
+PERMANOVA_CELLS = 50_000
+PERMANOVA_ROWS = 200
 
 # Comparing scalings, and monitoring
 LIKENESS_ROWS = 100_000

@@ -13,6 +13,8 @@ from pcacore.core.blocks import Matrix
 from pcacore.core.decomposition import Decomposition
 from pcacore.core.diagnostics import adequacy, checks
 from pcacore.core.diagnostics.checks import Check, ScoreMoments
+from pcacore.core.diagnostics.groups import MOST_LEVELS, level_codes
+from pcacore.core.diagnostics.permanova import Permanova, permanova
 from pcacore.core.diagnostics.themes import Theme, theme_of
 from pcacore.core.limits.calibration import with_limits
 from pcacore.core.model import OUTLIER, Limits, Model, Subspace, angles
@@ -24,6 +26,7 @@ from pcacore.eigen.samples import Samples, describe_samples, project
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Prepared
 from pcacore.settings.schema import Settings
+from pcacore.settings.study import Filter
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
 
@@ -64,6 +67,9 @@ def fit_table(dataset: Dataset, prepared: Prepared, settings: Settings, folder: 
         by_scaling=by_scaling,
         score_moments=moments[0],
         likeness=[1.0, *(_likeness(lead, other) for other in by_scaling[1:])],
+        q2=fitting.decomposition.q2(lead.model),
+        is_q2_approximate=not fitting.table.is_small,
+        permanova=_permanova(fitting, lead),
         ranking=None
         if directions is None
         else ranking.rank(lead.model, prepared.values.read(), directions, settings.seed),
@@ -95,6 +101,7 @@ def _refuse_what_needs_samples(dataset: Dataset, settings: Settings) -> None:
     needing_samples = {
         "exclude": settings.exclude,
         "transform": settings.transform,
+        "filter": settings.filter != Filter(),
         "outliers: exclude": settings.outliers == "exclude",
         "ranking": settings.ranking,
         "components: cv": settings.components == "cv",
@@ -174,6 +181,15 @@ def _with_samples(
     if prepared.screening:
         status[prepared.screening.outliers] = OUTLIER
     return describe_samples(fitting.dataset, prepared, model, seen, status, model.limits, robust), checked
+
+
+def _permanova(fitting: Fitting, lead: Samples) -> dict[str, Permanova]:
+    codes = {}
+    for name, grouping in lead.groups.items():
+        if len(grouping.levels) < MOST_LEVELS - 1:
+            own = level_codes(fitting.prepared.selection.kept(fitting.dataset.groups[name]), grouping.levels)
+            codes[name] = np.where(own < len(grouping.levels), own, -1)
+    return permanova(fitting.prepared.values, lead.model, codes, fitting.settings.seed)
 
 
 def _likeness(lead: Samples, other: Samples) -> float:

@@ -81,7 +81,8 @@ def _alarms(run: Monitoring) -> Alarms:
     rate = model.new_limits.chance(model.alpha)
     most = drift.most_by_chance(model, run.n, rate)
     beyond_chance = samples.flagged_count > most
-    step = drift.alarm_onset(samples.status > OK, rate) if beyond_chance else None
+    sequence = run.in_sequence()
+    step = drift.alarm_onset(samples.status[sequence] > OK, rate) if beyond_chance else None
     return Alarms(
         severity=warning_if(beyond_chance or samples.status_counts[OUTLIER] > 0),
         names=run.names(samples.flagged[:MOST_NAMED]),
@@ -91,7 +92,7 @@ def _alarms(run: Monitoring) -> Alarms:
         expected=rate * run.n,
         in_runs=most if model.serial_time >= serial.STRONG else None,
         by_limits=not run.prepared.departures,
-        onset=step and Onset(run.names(np.array([step[0]]))[0], before=step[1], after=step[2]),
+        onset=step and Onset(run.names(sequence[[step[0]]])[0], before=step[1], after=step[2]),
     )
 
 
@@ -127,10 +128,10 @@ def _second_opinions(run: Monitoring) -> Iterator[Finding]:
 
 
 def _drift(run: Monitoring) -> Iterator[Finding]:
-    skipped = max(0, run.n - MOST_DRIFT_ROWS)
-    found = drift.find_drift(run.model, run.samples.scores.read(slice(skipped, None)))
+    latest = run.in_sequence()[-MOST_DRIFT_ROWS:]
+    found = drift.find_drift(run.model, run.samples.scores.take(latest))
     if found:
-        first, last = run.names(skipped + np.array([found.start, found.stop - 1]))
+        first, last = run.names(latest[[found.start, found.stop - 1]])
         yield Drift(
             is_trend=found.is_trend,
             component=found.component + 1,

@@ -1,6 +1,6 @@
 """What each kind of analysis yields. Exports and reports are drawn from these and compute no statistic of their own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
@@ -11,13 +11,14 @@ from pcacore.core.arrays import Floats, Ints, correlation_of
 from pcacore.core.diagnostics.adequacy import Adequacy
 from pcacore.core.diagnostics.causes import Band
 from pcacore.core.diagnostics.checks import Check, ScoreMoments
+from pcacore.core.diagnostics.permanova import Permanova
 from pcacore.core.diagnostics.themes import Theme
 from pcacore.core.model import OUTLIER, Model
 from pcacore.core.ranking import Ranking
 from pcacore.core.solvers import Solver
 from pcacore.eigen.samples import Samples
-from pcacore.ingest.dataset import Dataset
-from pcacore.preprocess.account import account_of_rows
+from pcacore.ingest.dataset import Dataset, Timeline
+from pcacore.preprocess.account import account_of_rows, account_of_variables
 from pcacore.preprocess.selection import Prepared
 from pcacore.settings.schema import Settings
 from pcacore.support.findings import Finding, SetAside
@@ -55,7 +56,7 @@ class Analysis:
     @property
     def axis(self) -> Floats | None:
         """The variables' positions, when the samples are spectra."""
-        return None if self.dataset.axis is None else self.dataset.axis[self.prepared.selection.columns]
+        return self.prepared.selection.axis
 
     @property
     def findings(self) -> list[Finding]:
@@ -71,6 +72,11 @@ class Analysis:
     def set_aside(self) -> list[SetAside]:
         """All that is left out of the analysis."""
         return self.dataset.set_aside + self.prepared.selection.set_aside
+
+    @property
+    def variable_account(self) -> dict[str, int]:
+        """What became of the variables that were read."""
+        return account_of_variables(self.dataset, self.prepared.selection)
 
     @property
     def rows(self) -> dict[str, int]:
@@ -104,6 +110,12 @@ class SampleAnalysis(Analysis):
         return {name: self.prepared.selection.kept(cells) for name, cells in self.dataset.groups.items()}
 
     @cached_property
+    def time(self) -> Timeline | None:
+        """When each analysed sample was taken."""
+        time = self.dataset.time
+        return time and replace(time, values=np.delete(time.values, self.prepared.selection.dropped_rows))
+
+    @cached_property
     def filled_cells(self) -> Ints:
         """Row and column, in the analysed table, of each cell that was a gap."""
         return self.prepared.selection.filled_in_table()
@@ -124,7 +136,7 @@ class SampleAnalysis(Analysis):
         values: Floats = np.concatenate(list(self.prepared.values.with_rows(gappy).map(pick)))
         if model.transforms.half_minima is None:
             return values
-        halves = model.transforms.half_minima[model.columns][columns]
+        halves = model.transforms.half_minima[model.transforms.sources[model.columns]][columns]
         return np.where(np.isnan(halves), values, halves)
 
     @property
@@ -203,6 +215,9 @@ class TableFit(Fit, SampleAnalysis):
 
     score_moments: ScoreMoments  # of the leading model
     likeness: list[float]  # |r| between each model's PC1 scores and the leading model's
+    q2: Floats  # cumulative, of the leading model
+    is_q2_approximate: bool
+    permanova: dict[str, Permanova]
     ranking: Ranking | None
     exclusion: Exclusion | None
 
@@ -220,6 +235,10 @@ class Monitoring(SampleAnalysis):
         selection = self.prepared.selection
         rows = selection.in_table(selection.filled[:, 0])
         return np.bincount(rows, minlength=self.n) if len(rows) else None
+
+    def in_sequence(self) -> Ints:
+        """The rows in the order of their times, or else of the input."""
+        return np.argsort(self.time.values, kind="stable") if self.time else np.arange(self.n)
 
     def status_by(self, statistic: Literal["t2", "q"], rows: Ints) -> Ints:
         """The status that one distance gives these rows. A moved constant makes an outlier whatever the distances."""

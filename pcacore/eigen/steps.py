@@ -1,7 +1,6 @@
 """The three steps that compute. The workflow's rules, recomputation and the Python API all call these."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,12 +13,12 @@ from pcacore.eigen.fit import fit_matrix, fit_table
 from pcacore.eigen.monitor import monitor
 from pcacore.eigen.results import Analysis
 from pcacore.ingest.assemble import read_dataset
+from pcacore.ingest.cells import Sources
 from pcacore.ingest.dataset import Dataset
-from pcacore.ingest.parts import Sources
 from pcacore.preprocess import Prepared, account_of_rows, prepare, prepare_new
 from pcacore.settings.schema import Settings
-from pcacore.support.errors import UserError, VerificationError, concerning
-from pcacore.support.i18n import _, in_language
+from pcacore.support.errors import UserError, VerificationError
+from pcacore.support.i18n import _
 
 
 @dataclass(frozen=True)
@@ -31,17 +30,18 @@ class Steps:
 
     @classmethod
     def monitoring(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
-        """A code such as -999 must mean in new samples what it meant in the model's, and a private column stays so."""
+        """New samples are read and averaged as the model's were, and a private column stays so."""
         _refuse_unfit(models)
         keys = {"missing", "keep_values", "below_limit", "spectrum"} - settings.read.model_fields_set
         read = settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys})
         columns = settings.columns
         if "ignore" not in columns.model_fields_set:
-            wanted = {columns.id, *(columns.groups or ()), *columns.supplementary}
+            wanted = {*settings.key_columns, *(columns.groups or ()), *columns.supplementary}
             columns = columns.model_copy(
                 update={"ignore": [name for name in fitted_with.columns.ignore if name not in wanted]}
             )
-        return cls(settings.model_copy(update={"read": read, "columns": columns}), models)
+        average_by = settings.average_by if "average_by" in settings.model_fields_set else fitted_with.average_by
+        return cls(settings.model_copy(update={"read": read, "columns": columns, "average_by": average_by}), models)
 
     def ingest(self, sources: Sources, folder: Path | None) -> Dataset:
         """Reads the table; of new samples, the model's variables."""
@@ -53,7 +53,7 @@ class Steps:
 
     def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
         """Makes the table ready, and checks that every row is accounted for."""
-        with _working_on(dataset):
+        with repeatable(), dataset.concerned():
             if self.models:
                 prepared = prepare_new(dataset, self.settings, self.models[0], folder)
             else:
@@ -65,7 +65,7 @@ class Steps:
         """Fits or monitors, and refuses results that fail a numerical check."""
         settings = self.resolved(dataset)
         analysis: Analysis
-        with _working_on(dataset):
+        with repeatable(), dataset.concerned():
             if self.models:
                 analysis = monitor(dataset, prepared, settings, self.models, folder)
             elif dataset.matrix_kind:
@@ -128,9 +128,3 @@ def _usual_scalings(dataset: Dataset) -> list[Scaling]:
         return ["autoscale"]
     # A spectrum has one unit, and autoscaling would magnify the noise between its peaks.
     return ["autoscale", "center"] if dataset.axis is None else ["center", "autoscale"]
-
-
-@contextmanager
-def _working_on(dataset: Dataset) -> Iterator[None]:
-    with repeatable(), in_language(dataset.language), concerning(dataset.parts[0].file):
-        yield

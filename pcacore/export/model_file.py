@@ -21,6 +21,7 @@ class TransformRecord(Published):
     name: str
     options: dict[str, Any]
     reference: FloatArray | None
+    axis: FloatArray | None = Field(None, description="Of the columns that it takes, if it changes them.")
     gaps: list[int] = []
 
 
@@ -81,7 +82,8 @@ def read_model(data: bytes) -> Model:
     """The model that model.json holds, in any format."""
     stored = ModelFile.model_validate_json(data)
     steps = [
-        BY_NAME[step.name](**step.options, reference=step.reference, gaps=step.gaps) for step in stored.transforms.steps
+        BY_NAME[step.name](**step.options, reference=step.reference, axis=step.axis, gaps=step.gaps)
+        for step in stored.transforms.steps
     ]
     chain: dict[str, Any] = dict(stored.transforms, steps=steps)
     content: dict[str, Any] = dict(stored, transforms=TransformChain(**chain), rotation=None)

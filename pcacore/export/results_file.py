@@ -94,6 +94,14 @@ class ExclusionRecord(Published):
     angles: list[float]
 
 
+class PermanovaRecord(Published):
+    """The share of the leading model's scaled table that lies between a grouping's levels."""
+
+    r2: float | None
+    f: float | None
+    p: float
+
+
 class FindingRecord(Published):
     """A warning or a note."""
 
@@ -119,6 +127,8 @@ class ResultsFile(Published):
     data: DataRecord
     models: dict[Scaling, ModelSummary] = Field(description="The leading one first.")
     noise_thresholds: FloatArray | None = Field(description="Of parallel analysis, for autoscaled eigenvalues.")
+    q2: FloatArray | None = Field(None, description="Of the leading model: for one component, for two, and so on.")
+    groups: dict[str, PermanovaRecord] = {}
     adequacy: AdequacyRecord | None
     ranking: RankingRecord | None
     with_excluded: ExclusionRecord | None
@@ -130,14 +140,16 @@ def results_bytes(analysis: Analysis) -> bytes:
     """The analysis as results.json."""
     scree = analysis.scree if isinstance(analysis, Fit) else None
     adequacy = analysis.adequacy if isinstance(analysis, Fit) else None
-    ranking = analysis.ranking if isinstance(analysis, TableFit) else None
-    exclusion = analysis.exclusion if isinstance(analysis, TableFit) else None
+    fit = analysis if isinstance(analysis, TableFit) else None
+    ranking, exclusion = (fit.ranking, fit.exclusion) if fit else (None, None)
     return ResultsFile(
         format=FORMAT,
         answer=summarise(analysis).answer,
         data=_data(analysis),
         models={model.scaling: _model_summary(analysis, index) for index, model in enumerate(analysis.models)},
         noise_thresholds=scree and scree.thresholds,
+        q2=fit.q2 if fit else None,
+        groups={name: PermanovaRecord.of(test) for name, test in fit.permanova.items()} if fit else {},
         adequacy=adequacy and AdequacyRecord.of(adequacy, bartlett=BartlettRecord.of(adequacy)),
         ranking=ranking and RankingRecord.of(ranking),
         with_excluded=exclusion and ExclusionRecord.of(exclusion),
@@ -150,7 +162,7 @@ def _data(analysis: Analysis) -> DataRecord:
     dataset = analysis.dataset
     set_aside = []
     for aside in analysis.set_aside:
-        shared = None if aside.code == "excluded" else reading.reason(aside, "")
+        shared = None if "reasons" in aside.values else reading.reason(aside, "")
         set_aside += [
             SetAsideRecord(kind=aside.kind, name=name, reason=shared or reading.reason(aside, name))
             for name in aside.names
@@ -159,7 +171,7 @@ def _data(analysis: Analysis) -> DataRecord:
         reading={part.file: part.reading for part in dataset.parts},
         rows=analysis.rows,
         id_column=dataset.id_column,
-        samples_read=dataset.matrix_n or dataset.values.n,
+        samples_read=dataset.samples_read,
         variables_read=dataset.variables,
         samples=analysis.n,
         variables=analysis.variables,

@@ -1,4 +1,4 @@
-"""Puts the reading steps together, for one file or for several parts of one table."""
+"""Puts the reading together: a table or files of spectra, its sample sheet, and the choice among its samples."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,26 +8,21 @@ import numpy as np
 import polars as pl
 
 from pcacore.ingest import square
-from pcacore.ingest.body import surplus_cell
-from pcacore.ingest.dataset import Dataset, present
-from pcacore.ingest.findings import RepeatedColumns
-from pcacore.ingest.grid import Grid
-from pcacore.ingest.layout.decimal_mark import refuse_points_as_thousands
-from pcacore.ingest.layout.notes import refuse_run_together
+from pcacore.ingest.cells import Sources
+from pcacore.ingest.dataset import Dataset, Reading, present
 from pcacore.ingest.layout.region import no_numbers
-from pcacore.ingest.layout.rows import find_notes
-from pcacore.ingest.layout.table import SheetTable
-from pcacore.ingest.parts import Collected, Opened, Sources, collect
+from pcacore.ingest.parts import Parts
 from pcacore.ingest.questions import Question
-from pcacore.ingest.roles.assignment import Assignment
 from pcacore.ingest.roles.labels import design_codes, similar_labels
-from pcacore.ingest.roles.revision import Evidence
-from pcacore.ingest.roles.rules import Roles
-from pcacore.ingest.spectra import spectral_axis
-from pcacore.ingest.tidy import hidden_cells, numbered, with_distinct_names, without_single_groups, without_summaries
+from pcacore.ingest.spectra.stack import are_spectra, read_spectra, refuse_own_columns
+from pcacore.ingest.study.choice import chosen_samples
+from pcacore.ingest.study.join import join
+from pcacore.ingest.study.sample_sheet import SampleSheet, joined_names
+from pcacore.ingest.study.times import timeline
+from pcacore.ingest.tables import read_table
+from pcacore.ingest.tidy import hidden_cells, without_single_groups
 from pcacore.settings.schema import Settings
-from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, listing, paragraph
+from pcacore.support.i18n import in_language
 
 
 def read_dataset(
@@ -39,7 +34,7 @@ def read_dataset(
 ) -> Dataset:
     """With a folder, the numbers go to a file there instead of into memory.
 
-    The `optional` variables follow the model's, where the table has them.
+    The `optional` variables follow the model's, where the table has them. A sample sheet is the last source.
     """
 
     def attempt(changed: Settings) -> None:
@@ -60,130 +55,83 @@ def _read(
     model_variables: Sequence[str] | None,
     optional: Sequence[str],
 ) -> Dataset:
-    """The head of the first part suggests the roles. They stand once the whole table bears them out."""
+    sources = dict(sources)
+    sheet = None
+    if settings.metadata:
+        with in_language(settings.language):
+            sheet = SampleSheet.read(*sources.popitem(), settings.metadata, settings.columns.ignore)
+    elsewhere = [*(sheet.names if sheet else []), *(["sheet"] if isinstance(settings.read.sheet, list) else [])]
+    if are_spectra(sources, settings):
+        own_names = ["file"]
+        refuse_own_columns(_without_columns(settings, elsewhere).columns, is_monitoring=bool(model_variables))
+        reading = read_spectra(sources, settings, folder, model_variables)
+    else:
+        parts = Parts(sources, settings, model_variables, sheet)
+        first = parts.open(parts.places[0])
+        own_names = [*first.names, *first.table.already_ignored]
+        elsewhere = [name for name in elsewhere if name not in own_names]
+        needed = model_variables and _without(model_variables, elsewhere)
+        reading = read_table(parts, first, _without_columns(settings, elsewhere), folder, needed, optional)
+        if "sheet" in elsewhere and isinstance(settings.read.sheet, list):
+            reading = _with_sheet_names(reading, [name or "" for _file, name in parts.places], settings)
+    with reading.dataset.concerned():
+        if settings.read.matrix:
+            values = square.declared(reading.dataset.values, settings.read.matrix)
+            return replace(reading.dataset, values=values, matrix_kind=settings.read.matrix, matrix_n=settings.read.n)
+        if settings.read.samples_in is None and not model_variables:
+            square.refuse_undeclared(reading.dataset.values)
+        if len(settings.columns.ids) > 1:
+            names = joined_names([reading.column(name, "columns.id") for name in settings.columns.ids])
+            reading = replace(
+                reading, dataset=replace(reading.dataset, samples=names, id_column=" ".join(settings.columns.ids))
+            )
+    if sheet:
+        listed = settings.columns.variables if isinstance(settings.columns.variables, list) else None
+        with in_language(reading.dataset.language):
+            reading = join(reading, sheet, own_names, settings, model_variables or listed, folder)
+    with reading.dataset.concerned():
+        return _finished(reading, settings, folder, is_listed=bool(model_variables or settings.columns.variables))
 
-    def open_part(name: str) -> Opened:
-        return Opened.of(name, sources[name], settings, model_variables)
 
-    first = open_part(next(iter(sources)))
+def _finished(reading: Reading, settings: Settings, folder: Path | None, is_listed: bool) -> Dataset:
+    reading = replace(reading, dataset=replace(reading.dataset, time=timeline(reading, settings.columns.time)))
+    dataset = chosen_samples(reading, settings, folder)
+    if not settings.columns.groups:
+        dataset = without_single_groups(dataset)
+    codes = [] if is_listed or dataset.is_of_spectrum_files else design_codes(dataset)
+    findings = codes + similar_labels(dataset) + hidden_cells(dataset, settings)
+    return replace(dataset, findings=dataset.findings + findings)
+
+
+def _with_sheet_names(reading: Reading, names: list[str], settings: Settings) -> Reading:
+    dataset = reading.dataset
+    cells = pl.Series(names).gather(
+        np.repeat(np.arange(len(names)), [len(part.sample_lines) for part in dataset.parts])
+    )
+    given = settings.columns.groups
+    groups = dataset.groups | {"sheet": cells} if given is None or "sheet" in given else dataset.groups
+    return replace(reading, dataset=replace(dataset, groups=groups), labels=reading.labels | {"sheet": cells})
+
+
+def _without_columns(settings: Settings, names: list[str]) -> Settings:
+    """The settings for a table that does not hold these columns itself."""
     given = settings.columns
-    taken = {*(model_variables or ()), given.id, *given.ignore, *given.supplementary, *(given.groups or ())}
-    constants = [optional[index] for index in present(first.names, optional) if optional[index] not in taken]
-    model_variables = model_variables and [*model_variables, *constants]
-    evidence = Evidence(first.table.reading["decimal"], settings.read.missing)
-    is_whole = len(sources) == 1 and first.table.rest is None
-    collected: Collected | None = None
-    while True:
-        with first.concerned():
-            roles = _roles(first, settings, model_variables, evidence, is_whole)
-        if collected is None or not collected.suffices_for(roles):
-            # The pieces of a file come only once.
-            start = first if collected is None or first.table.rest is None else open_part(first.name)
-            collected = collect(start, map(open_part, list(sources)[1:]), roles, settings, folder)
-        with first.concerned():
-            dataset = numbered(
-                _dataset(first, roles, collected, model_variables, len(constants)),
-                first.table,
-                len(sources) > 1 or "*" in settings.data,
-            )
-            dataset, texts = without_summaries(dataset, collected.texts, roles, settings)
-            if not evidence.overturns(roles, dataset.values, texts):
-                if collected.points_in_doubt:
-                    refuse_points_as_thousands(dataset)
-                return _finished(dataset, settings, model_variables)
+    if not names:
+        return settings
+    lists = {
+        "ignore": given.ignore,
+        "groups": given.groups,
+        "supplementary": given.supplementary,
+        "variables": given.variables,
+    }
+    changes: dict[str, object] = {
+        key: _without(listed, names) for key, listed in lists.items() if isinstance(listed, list)
+    }
+    if len(given.ids) > 1:
+        changes["id"] = _without(given.ids, names) or None
+    return settings.model_copy(update={"columns": given.model_copy(update=changes)})
 
 
-def _roles(
-    first: Opened, settings: Settings, model_variables: Sequence[str] | None, evidence: Evidence, is_whole: bool
-) -> Roles:
-    table, names, body = first.table, first.names, first.table.layout.body
-    notes, headings = find_notes(body, np.flatnonzero(body.mostly_numeric), table.layout, ends_file=True)
-    body = body.crop(~notes & ~headings)
-    below_header = table.layout.around.crop(table.layout.around.rows >= table.layout.header_row)
-    refuse_run_together(below_header, int(body.mostly_numeric.sum()))
-    if not body.mostly_numeric.any():
-        raise no_numbers()
-    if table.layout.header is not None and not body.turned:
-        _refuse_misaligned(table, body)
-    columns = settings.columns
-    if settings.read.matrix and columns.variables is None:
-        numeric = np.flatnonzero(body.mostly_numeric)[-len(body.rows) :]
-        columns = columns.model_copy(update={"variables": [names[index] for index in numeric]})
-    roles = Assignment(table, names, body, evidence, is_whole).assign(columns, model_variables)
-    if len(roles.variables) < 2:
-        aside = [name for group in roles.set_aside for name in group.names]
-        problem = _(
-            "An analysis needs two variables, but the columns {names} give {count}.",
-            count=len(roles.variables),
-            names=listing(names),
-        )
-        remedy = _("These were set aside, and `columns.variables` brings them back: {names}.", names=listing(aside))
-        raise UserError(paragraph([problem, remedy if aside else _("Check the `read` and `columns` settings.")]))
-    return roles
-
-
-def _refuse_misaligned(table: SheetTable, body: Grid) -> None:
-    layout = table.layout
-    beyond = np.flatnonzero((layout.grid.slots[layout.header] == 0) & (body.filled.mean(axis=0) < 0.5))
-    surplus = np.argwhere(body.numeric[:, beyond])
-    if len(surplus) and table.reading["format"] == "text":
-        raise surplus_cell(body.address(surplus[0, 0], beyond[surplus[0, 1]]))
-    if table.reading.get("separator") == " " and any(np.array(layout.names)[~body.filled.any(axis=0)]):
-        raise UserError(
-            _(
-                "row {row} has more words than the table has columns. Put headings that hold spaces in quotes.",
-                row=layout.header_row,
-            )
-        )
-
-
-def _dataset(
-    first: Opened, roles: Roles, collected: Collected, model_variables: Sequence[str] | None, constants: int
-) -> Dataset:
-    table, names, texts = first.table, first.names, collected.texts
-    variables = list(model_variables or (names[index] for index in roles.variables))
-    # A model's constants come last, out of their order, and are dropped before the axis is used.
-    axis = np.pad(spectral_axis(variables[: len(variables) - constants], table.is_spectrum), (0, constants))
-    if table.is_spectrum and np.isnan(axis).any():
-        raise UserError(_("`read.spectrum` needs variables whose names are numbers in order."))
-    notes, value_labels = first.units | table.sheet.variable_labels, table.sheet.value_labels
-    order = table.sheet.categories | {name: list(words.values()) for name, words in value_labels.items()}
-
-    def labels(index: int) -> pl.Series:
-        return texts[index].replace(value_labels[names[index]]) if names[index] in value_labels else texts[index]
-
-    repeated = [RepeatedColumns(names=first.repeated)] if first.repeated else []
-    return Dataset(
-        values=collected.values,
-        samples=pl.repeat("", collected.values.n, eager=True) if roles.id is None else labels(roles.id),
-        variables=variables,
-        notes={names[i]: notes[names[i]] for i in (*roles.variables, *roles.supplementary) if notes.get(names[i])},
-        axis=None if np.isnan(axis).any() else axis,
-        groups={names[index]: labels(index) for index in roles.groups},
-        level_order={names[index]: order[names[index]] for index in roles.groups if names[index] in order},
-        has_hidden_sheets=collected.has_hidden_sheets,
-        supplementary={names[index]: collected.supplementary[index] for index in roles.supplementary},
-        below_limit=collected.below_limit,
-        limits_ignored=collected.limits_ignored,
-        id_column=None if roles.id is None else table.layout.names[roles.id],
-        parts=collected.parts,
-        rows=collected.counts,
-        rows_per_sample=collected.rows_per_sample,
-        language=first.language,
-        set_aside=first.set_aside + roles.set_aside + collected.set_aside,
-        findings=table.layout.doubts + roles.findings + repeated,
-    )
-
-
-def _finished(dataset: Dataset, settings: Settings, model_variables: Sequence[str] | None) -> Dataset:
-    kind = settings.read.matrix
-    if kind:
-        values = square.declared(dataset.values, kind)
-        return replace(dataset, values=values, matrix_kind=kind, matrix_n=settings.read.n)
-    if settings.read.samples_in is None and not model_variables:
-        square.refuse_undeclared(dataset.values)
-    dataset = with_distinct_names(dataset if settings.columns.groups else without_single_groups(dataset))
-    codes = [] if model_variables or settings.columns.variables else design_codes(dataset)
-    return replace(
-        dataset, findings=dataset.findings + codes + similar_labels(dataset) + hidden_cells(dataset, settings)
-    )
+def _without(listed: Sequence[str], names: list[str]) -> list[str]:
+    gone = set(present(names, listed))
+    return [name for index, name in enumerate(listed) if index not in gone]

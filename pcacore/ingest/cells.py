@@ -1,14 +1,16 @@
 """What every format is turned into: sheets of raw cells."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Floats, Ints
+from pcacore.core.parallel import ordered_map
 from pcacore.ingest import limits
 
 UNCALCULATED = "\0="  # stands for a formula without a value; no workbook can hold this text
@@ -144,3 +146,34 @@ def sheet_of_columns(
         is_typed=True,
         **known,
     )
+
+
+Source = Path | Callable[[], Sheet]  # a file, or a way to get a caller's frame as often as it is needed
+Sources = Mapping[str, Source]  # the parts of one table, by name
+
+
+def whole_sheet(head: Cells, rest: Iterator[Piece], decimal: str) -> Cells:
+    """The head and all that follows it, in memory."""
+    parts, rows = [head], head.height
+    for part in ordered_map(lambda piece: piece.quick_cells(None, decimal), rest):
+        parts.append(part)
+        rows += len(parts[-1].slots)
+        limits.check_in_memory(rows, parts[-1].slots.shape[1])
+    width = max(part.slots.shape[1] for part in parts)
+    starts = np.cumsum([0, *(len(part.text) for part in parts)], dtype=np.int32)
+    padding = [((0, 0), (0, width - part.slots.shape[1])) for part in parts]
+    return Cells(
+        pl.concat([part.text for part in parts]),
+        np.vstack([np.pad(part.slots + starts[i], padding[i]) for i, part in enumerate(parts)]),
+        np.vstack([np.pad(part.stored, padding[i], constant_values=np.nan) for i, part in enumerate(parts)]),
+    )
+
+
+def kept_apart(names: pl.Series) -> pl.Series:
+    """Repeats become "name (2)", "name (3)" and so on."""
+    while names.is_duplicated().any():
+        name = pl.col("name")
+        count = pl.int_range(1, pl.len() + 1).over("name")
+        numbered = pl.when(count == 1).then(name).otherwise(pl.format("{} ({})", name, count))
+        names = names.to_frame("name").select(numbered).to_series()
+    return names

@@ -1,20 +1,23 @@
 """A table as it was read: numbers, names, and the record of how."""
 
 import unicodedata
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import astuple, dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass, field, replace
 from functools import reduce
-from typing import Any
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Floats, Ints
 from pcacore.core.blocks import Matrix
-from pcacore.support.errors import UserError, suggestion
+from pcacore.settings.schema import as_setting
+from pcacore.support.errors import UserError, concerning, suggestion
 from pcacore.support.findings import Finding, SetAside
-from pcacore.support.i18n import Language, _, listing, paragraph
+from pcacore.support.i18n import Language, _, in_language, listing, paragraph
+
+MOST_LISTED_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class RowCounts:
     header: int = 0
     blank: int = 0
     set_aside: int = 0
+    not_selected: int = 0
+    excluded: int = 0  # of replicates; other samples are excluded later
+    averaged: int = 0  # beyond the one that stands for each mean
 
     def __add__(self, other: "RowCounts") -> "RowCounts":
         return RowCounts(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
@@ -37,9 +43,18 @@ class Part:
     file: str
     reading: dict[str, Any]
     sample_lines: Ints
-    variable_lines: Ints
+    variable_lines: Ints  # -1 for one from the sample sheet
     hidden_samples: list[int] = field(default_factory=list)  # lines, like the above
     hidden_variables: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """When each sample was taken."""
+
+    name: str
+    values: Floats  # seconds since 1970 by the clock as written, or else the column's own numbers
+    is_clock: bool
 
 
 @dataclass(frozen=True)
@@ -67,6 +82,17 @@ class Dataset:
     has_hidden_sheets: bool = False
     rows_per_sample: Ints | None = None  # in the file, when the table is a long one
 
+    qc_rsd: Floats | None = None  # of each variable, in the samples that `filter.qc` names
+    samples_before: int | None = None  # their number before `select` and `average_by`
+    time: Timeline | None = None
+    excluded_where: list[Ints] = field(default_factory=list)  # the samples that each such rule matches
+    is_averaged: bool = False
+
+    @property
+    def samples_read(self) -> int:
+        """How many the input holds."""
+        return self.matrix_n or self.samples_before or self.values.n
+
     @property
     def is_turned(self) -> bool:
         """Whether the samples stand in the columns of the file."""
@@ -76,6 +102,45 @@ class Dataset:
     def withholds_cells(self) -> bool:
         """Whether the input holds something that is not meant to be seen."""
         return self.has_hidden_sheets or any(aside.code == "ignored" for aside in self.set_aside)
+
+    @property
+    def is_of_spectrum_files(self) -> bool:
+        """Whether the samples came in files of their own."""
+        return bool(self.parts[0].reading["format"] == "spectra")
+
+    @contextmanager
+    def concerned(self) -> Iterator[None]:
+        """Errors raised inside name the file, in the table's language."""
+        with in_language(self.language), concerning(self.parts[0].file):
+            yield
+
+    def samples_aside(self, rows: Ints, code: str, **values: Any) -> SetAside:
+        """The record of leaving these samples out."""
+        names = self.samples.gather(rows[:MOST_LISTED_ROWS]).to_list()
+        kind: Literal["file", "row", "column"] = "column" if self.is_turned else "row"
+        return SetAside("file" if self.is_of_spectrum_files else kind, names, code, values | {"count": len(rows)})
+
+    def without_samples(self, rows: Ints, account: str, aside: SetAside | None) -> Self:
+        """Their rows of the file go to one class of the account."""
+        if not len(rows):
+            return self
+        keep = np.delete(np.arange(self.values.n), rows)
+        ends = np.cumsum([len(part.sample_lines) for part in self.parts])
+        lines = np.concatenate([part.sample_lines for part in self.parts])
+        kept_lines = np.split(lines[keep], np.searchsorted(keep, ends[:-1]))
+        return replace(
+            self,
+            values=self.values.with_rows(keep),
+            samples=self.samples.gather(keep),
+            groups={name: levels.gather(keep) for name, levels in self.groups.items()},
+            supplementary={name: values[keep] for name, values in self.supplementary.items()},
+            time=self.time and replace(self.time, values=self.time.values[keep]),
+            excluded_where=[np.flatnonzero(np.isin(keep, matched)) for matched in self.excluded_where],
+            parts=[replace(part, sample_lines=kept) for part, kept in zip(self.parts, kept_lines, strict=True)],
+            rows=self.rows + RowCounts(**{account: self.rows_of(rows)}),
+            rows_per_sample=None if self.rows_per_sample is None else self.rows_per_sample[keep],
+            set_aside=[*self.set_aside, aside] if aside else self.set_aside,
+        )
 
     def rows_of(self, samples: Ints) -> int:
         """How many rows of the file these samples take."""
@@ -89,7 +154,7 @@ class Dataset:
         line = int(part.sample_lines[sample - ends[index]])
         across = int(part.variable_lines[variable])
         names = {"file": part.file, "sample": self.samples[int(sample)], "variable": self.variables[variable]}
-        if self.rows_per_sample is not None:
+        if self.rows_per_sample is not None or self.is_averaged or self.is_of_spectrum_files or across < 0:
             return _("{file} (sample {sample}, variable {variable})", **names)
         cell = address(across, line) if part.reading.get("samples_in") == "columns" else address(line, across)
         return _("{file}, cell {cell} (sample {sample}, variable {variable})", cell=cell, **names)
@@ -138,3 +203,30 @@ def _spelling(name: str) -> str:
     with suppress(ValueError):
         return repr(float(text))
     return text
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A dataset that is still being read, with the text of other columns that the settings refer to."""
+
+    dataset: Dataset
+    labels: dict[str, pl.Series]
+    stamps: dict[str, pl.Series]  # columns that look like dates or times
+    files: pl.Series | None = None  # each sample's own
+
+    def column(self, name: str, setting: str) -> pl.Series:
+        """Any column that is no variable, as text or as numbers."""
+        dataset = self.dataset
+        known = {name: pl.Series(values, nan_to_null=True) for name, values in dataset.supplementary.items()}
+        known |= dataset.groups | self.stamps | self.labels
+        if not present([name], list(known)) and present([name], dataset.variables):
+            raise UserError(
+                _(
+                    "`{setting}` names {name}, which is analysed as a variable. If it describes the samples, add "
+                    "`{remedy}`.",
+                    setting=setting,
+                    name=name,
+                    remedy=as_setting("columns", {"supplementary": [*dataset.supplementary, name]}),
+                )
+            )
+        return list(known.values())[locate([name], list(known), setting)[0]]

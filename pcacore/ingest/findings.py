@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pcacore.support.findings import Finding, Named
+from pcacore.support.findings import Finding, Named, Note
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,4 +156,71 @@ class UnlikeSamples(Doubt):
     """Columns of a turned table that may describe its variables."""
 
     kind = "unlike_samples"
+    names: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AxesAligned(Named, Note):
+    """Spectra that were interpolated onto the common axis."""
+
+    kind = "axes_aligned"
+    onto: str | None  # the file that has it; None for the model's
+    most: float  # the furthest that one lay off it, in steps
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetJoined(Note):
+    """How the samples were found in the sample sheet."""
+
+    kind = "sheet_joined"
+    file: str
+    column: str
+    unused_rows: int
+    drops_extensions: bool
+    prefix: str
+    suffix: str
+    of_sheet: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotInSheet(Named, Finding):
+    """Samples that the sample sheet has no row for."""
+
+    kind = "not_in_sheet"
+    file: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Averaged(Note):
+    """Replicates that became their means."""
+
+    kind = "averaged"
+    by: str
+    before: int
+    after: int
+    fewest: int
+    most: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoReplicates(Finding):
+    """No two samples share the key to average by."""
+
+    kind = "no_replicates"
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotAveraged(Finding):
+    """New samples that lack the key by which the model's were averaged."""
+
+    kind = "not_averaged"
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReplicatesDisagree(Finding):
+    """Groupings in which some replicates of one sample differ."""
+
+    kind = "replicates_disagree"
     names: list[str]

@@ -1,11 +1,10 @@
 """Opens each file of a table, and gathers the same columns from all of them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,21 +12,19 @@ import polars as pl
 from pcacore.core.arrays import Floats, Ints
 from pcacore.core.blocks import Matrix
 from pcacore.ingest.body import Body, Wanted
-from pcacore.ingest.cells import Sheet
+from pcacore.ingest.cells import Sheet, Sources
 from pcacore.ingest.dataset import Part, RowCounts
 from pcacore.ingest.formats import read_sheets
 from pcacore.ingest.layout.sheets import choose_sheet
 from pcacore.ingest.layout.table import SheetTable, find_table
 from pcacore.ingest.roles.assignment import column_names
 from pcacore.ingest.roles.rules import Roles
+from pcacore.ingest.study.sample_sheet import SampleSheet
 from pcacore.ingest.vocabulary import unit_spelling
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError, concerning
 from pcacore.support.findings import SetAside
 from pcacore.support.i18n import Language, _, chinese_or_none, in_language, language_of, listing
-
-Source = Path | Callable[[], Sheet]  # a file, or a way to get a caller's frame as often as it is needed
-Sources = Mapping[str, Source]  # the parts of one table, by name
 
 
 @dataclass(frozen=True)
@@ -41,20 +38,6 @@ class Opened:
     set_aside: list[SetAside]
     language: Language
 
-    @classmethod
-    def of(cls, name: str, source: Source, settings: Settings, needed: Sequence[str] | None) -> Self:
-        """Finds the table in a source. `needed` are a model's variables."""
-        with in_language(settings.language), concerning(name):
-            sheets = read_sheets(source, settings.read) if isinstance(source, Path) else [source()]
-            opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
-            encoding = sheets[0].reading.get("encoding") if sheets else None
-            with in_language(settings.language or chinese_or_none(opening, encoding)):
-                sheet, others = choose_sheet(sheets, settings.read, needed)
-                table = find_table(sheet, settings, needed)
-        language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()], encoding)
-        unused = [SetAside("sheet", sheet.unused, "no_table")] if sheet.unused else []
-        return cls(name, table, *column_names(table), others + unused + table.set_aside, language)
-
     @property
     def units(self) -> dict[str, str]:
         """By column name, where a row gives them."""
@@ -65,6 +48,61 @@ class Opened:
         """Errors raised inside name the file, in the table's language."""
         with in_language(self.language), concerning(self.name):
             yield
+
+
+class Parts:
+    """The files of a table, and within each the sheets that are stacked."""
+
+    def __init__(
+        self, sources: Sources, settings: Settings, needed: Sequence[str] | None, sample_sheet: SampleSheet | None
+    ) -> None:
+        self._sources = sources
+        self._settings = settings
+        self._needed = needed  # a model's variables
+        self._sample_sheet = sample_sheet
+        stacked = settings.read.sheet if isinstance(settings.read.sheet, list) else [None]
+        self.places = [(file, sheet) for file in sources for sheet in stacked]
+        self._last: tuple[str, list[Sheet]] | None = None
+
+    def open(self, place: tuple[str, str | None]) -> Opened:
+        """Finds the table of one part."""
+        file, stacked = place
+        settings = self._settings
+        name = f"{file}, {stacked}" if stacked else file
+        with in_language(settings.language), concerning(name):
+            sheets = self._sheets(file, is_reused=stacked is not None)
+            opening = [text for sheet in sheets[:1] for text in sheet.cells.text.head(50).drop_nulls()]
+            encoding = sheets[0].reading.get("encoding") if sheets else None
+            with in_language(settings.language or chinese_or_none(opening, encoding)):
+                if stacked and not any(sheet.name for sheet in sheets):
+                    raise UserError(_("The file has no sheets to stack. Remove `read.sheet`."))
+                read = settings.read.model_copy(update={"sheet": stacked}) if stacked else settings.read
+                sheet, others = choose_sheet(sheets, read, self._needed)
+                table = find_table(sheet, settings, self._needed, self._sample_sheet)
+        language = settings.language or language_of([*table.layout.names, *sheet.variable_labels.values()], encoding)
+        if sheet.unused:
+            others.append(SetAside("sheet", sheet.unused, "no_table"))
+        return Opened(name, table, *column_names(table), self._not_read(others, stacked) + table.set_aside, language)
+
+    def _sheets(self, file: str, is_reused: bool) -> list[Sheet]:
+        source = self._sources[file]
+        if self._last and self._last[0] == file:
+            return self._last[1]
+        sheets = read_sheets(source, self._settings.read) if isinstance(source, Path) else [source()]
+        if is_reused and sheets and sheets[0].reading["format"] == "workbook":  # whose sheets are whole
+            self._last = file, sheets
+        return sheets
+
+    def _not_read(self, others: list[SetAside], stacked: str | None) -> list[SetAside]:
+        """Said once for a file, and not of the sheets that other parts or the metadata are read from."""
+        read = self._settings.read.sheets
+        if stacked and stacked != read[0]:
+            return []
+        metadata = self._settings.metadata
+        if metadata and metadata.sheet and Path(metadata.file).name in self._sources:
+            read = [*read, metadata.sheet]
+        left = [replace(aside, names=[name for name in aside.names if name not in read]) for aside in others]
+        return [aside for aside in left if aside.names]
 
 
 @dataclass(frozen=True)
@@ -142,14 +180,20 @@ def _as_text(roles: Roles) -> list[int]:
     numeric = {*roles.variables, *roles.supplementary}
     guessed = [index for index in roles.guesses if index not in numeric]
     return list(
-        dict.fromkeys(index for index in [roles.id, *roles.naming, *roles.groups, *guessed] if index is not None)
+        dict.fromkeys(
+            index
+            for index in [roles.id, *roles.naming, *roles.groups, *roles.stamps, *roles.labels, *guessed]
+            if index is not None
+        )
     )
 
 
 def _same_columns(part: Opened, first: Opened, wanted: Wanted, roles: Roles) -> Wanted:
     """The same columns in a later part, where they may stand in another order."""
     position = {name: index for index, name in enumerate(part.names)}
-    needed = {first.names[index] for index in [*wanted.numeric, *roles.groups, roles.id] if index is not None}
+    needed = {
+        first.names[index] for index in [*wanted.numeric, *roles.groups, *roles.labels, roles.id] if index is not None
+    }
     surplus = set(filter(None, part.table.layout.names)) - set(first.table.layout.names)
     different = sorted(needed - set(position) | surplus)
     if different:

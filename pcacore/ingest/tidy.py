@@ -1,16 +1,15 @@
 """The last steps, which need the whole table: summary rows out, and a distinct name for every sample."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from pcacore.core.arrays import Ints
-from pcacore.ingest.dataset import Dataset, RowCounts
+from pcacore.ingest.cells import kept_apart
+from pcacore.ingest.dataset import Dataset
 from pcacore.ingest.findings import HiddenSamples, HiddenVariables, RepeatedSamples, SummaryInside, UnprovenTotalRow
 from pcacore.ingest.layout.table import SheetTable
-from pcacore.ingest.roles.assignment import kept_apart
 from pcacore.ingest.roles.rules import Roles
 from pcacore.ingest.roles.summaries import at_edges, find_summaries
 from pcacore.settings.schema import Settings
@@ -49,20 +48,8 @@ def without_summaries(
     if not len(summaries):
         return replace(dataset, findings=findings), texts
     keep = np.delete(np.arange(dataset.values.n), summaries)
-    lines = np.concatenate([part.sample_lines for part in dataset.parts])
-    kept_lines = np.split(lines[keep], np.searchsorted(keep, ends[:-1]))
-    dataset = replace(
-        dataset,
-        values=dataset.values.with_rows(keep),
-        samples=dataset.samples.gather(keep),
-        groups={name: levels.gather(keep) for name, levels in dataset.groups.items()},
-        supplementary={name: values[keep] for name, values in dataset.supplementary.items()},
-        parts=[replace(part, sample_lines=kept) for part, kept in zip(dataset.parts, kept_lines, strict=True)],
-        rows=dataset.rows + RowCounts(set_aside=dataset.rows_of(summaries)),
-        rows_per_sample=None if dataset.rows_per_sample is None else dataset.rows_per_sample[keep],
-        set_aside=[*dataset.set_aside, SetAside("row", called(summaries), "summary").in_file(dataset.is_turned)],
-        findings=findings,
-    )
+    aside = SetAside("row", called(summaries), "summary").in_file(dataset.is_turned)
+    dataset = replace(dataset, findings=findings).without_samples(summaries, "set_aside", aside)
     return dataset, {index: column.gather(keep) for index, column in texts.items()}
 
 
@@ -80,12 +67,11 @@ def without_single_groups(dataset: Dataset) -> Dataset:
     return replace(dataset, groups=groups, set_aside=set_aside)
 
 
-def numbered(dataset: Dataset, table: SheetTable, by_file: bool) -> Dataset:
+def numbered(dataset: Dataset, table: SheetTable, prefixes: list[str]) -> Dataset:
     """A sample without a name is called by its number; in parts, within its file, so that a new part renames none."""
     blank = dataset.samples == ""
     if not blank.any():
         return dataset
-    prefixes = [f"{Path(part.file).stem}:" if by_file else "" for part in dataset.parts]
     counts = [pl.int_range(len(part.sample_lines), eager=True) + table.sheet.first_number for part in dataset.parts]
     numbers = pl.concat([prefix + count.cast(pl.String) for prefix, count in zip(prefixes, counts, strict=True)])
     return replace(dataset, samples=numbers.zip_with(blank, dataset.samples))

@@ -130,6 +130,10 @@ NUMBERED_SAMPLE = _words(r"(sample|specimen|样[品本]) ?[-#]?([a-z]?\d+[a-z]?|
 MAYBE_SAMPLE = _words(r"s-?\d+|(gsm|[sde]rr)\d+|tcga-.+")
 # Matched on the name as it is written.
 RAW_FILE = _words(r".+\.(mzx?ml|cdf|raw|wiff|cel|bam|fastq|d)\b.*|lfq intensity .+")
+# Of a data file. Matched by polars.
+EXTENSION = (
+    r"(?i)\.(mzx?ml|mzdata|cdf|raw|wiff2?|cel|bam|fastq|d|csv|tsv|txt|dat|dpt|asc|prn|xy|xlsx?|j?dx|jcm|sp[ac]?)$"
+)
 # Stems of numbered headings.
 TREATMENT = _words(r"(.* )?(ctrl|control|ck|wt|ko|qc|blank|mock|treat(ed|ment)?|case|tumou?r|rep)|.*(对照|处理|组)")
 NUMBERED_VARIABLE = _words(

@@ -24,11 +24,11 @@ from pcacore.versions.manifest import read_manifest
 
 def analyses_of(data: str) -> list[Path]:
     """The project's analysis files that read just these files."""
-    wanted = [path.resolve() for path in files.matching(data)]
+    wanted = [path.resolve() for path in files.data_files(data)]
 
     def reads_it(path: Path) -> bool:
         with suppress(UserError):
-            return [found.resolve() for found in files.matching(str(read_yaml(path).content.get("data")))] == wanted
+            return [found.resolve() for found in files.data_files(str(read_yaml(path).content.get("data")))] == wanted
         # Even its YAML is wrong. If it is named for the file, running it shows why.
         return path.stem == Path(data).stem
 
@@ -48,7 +48,8 @@ def find_or_write(name: str, model_owner: Path | None) -> list[Path]:
     existing = [path for path in analyses_of(name) if (store.REPORTS / path.stem).resolve() != model_owner]
     if existing:
         return existing
-    stem = re.sub(r"[*?\\\x00-\x1f]", "", Path(name.removesuffix(".gz")).stem).strip(". _-") or "table"
+    plain = Path(name).resolve().name if Path(name).is_dir() else Path(name.removesuffix(".gz")).stem
+    stem = re.sub(r"[*?\\\x00-\x1f]", "", plain).strip(". _-") or "table"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     data = _from_project(Path(name))
     # A name that has versions belongs to another table, even if its analysis file is gone.
@@ -91,9 +92,11 @@ def _commented_settings() -> str:
         ("language: en", "en | zh"),
         ("read: {sheet: Sheet1, header_row: 3}", _("`pcacore inspect` shows how the file is read")),
         ("columns: {ignore: [comment], groups: [batch]}", _("also id, variables and supplementary")),
+        ("metadata: samples.xlsx", _("a sample sheet, joined by sample name")),
+        ("select: {batch: [A, B]}", _("only these samples; see also exclude_where, average_by and filter")),
         ("exclude: {S17: Vial leaked}", _("each sample with its reason")),
         ("missing: auto", "auto | drop_samples | drop_variables | impute | half_minimum | error"),
-        ("transform: [snv]", "snv | msc | log10 | sum_normalize | median_normalize | clr | savgol"),
+        ("transform: [snv]", "snv | msc | savgol | baseline | log10 | clr | pqn | …"),
         ("scaling: [autoscale, center]", "center | autoscale | pareto"),
         ("components: auto", "auto | 3 | 85% | kaiser | cv"),
         ("outliers: keep", "keep | exclude"),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pcacore.settings.schema import Settings
+from pcacore.settings.study import Metadata
 from pcacore.support import files
 from pcacore.support.errors import UserError, suggestion
 from pcacore.support.i18n import _, paragraph
@@ -16,30 +17,67 @@ from pcacore.versions import store
 ALWAYS_HASHED_BYTES = 8 << 20
 
 
-def find(pattern: str) -> dict[str, Path]:
+def sources(settings: Settings) -> dict[str, Path]:
+    """The data and then any sample sheet, by the names that they get in a version."""
+    found = find(settings.data)
+    if settings.metadata is None:
+        return found
+    ((name, sheet),) = find_sheet(settings.metadata).items()
+    if Path(settings.data).name not in found:  # it may lie among the data's files
+        found = {
+            name: path for name, path in found.items() if path.name != sheet.name or not path.samefile(sheet)
+        } or found
+    return found | {f"metadata/{name}" if name in found else name: sheet}
+
+
+def find_sheet(metadata: Metadata) -> dict[str, Path]:
+    """The one file of a sample sheet."""
+    found = find(metadata.file, "metadata")
+    if len(found) > 1:
+        raise UserError(_("`metadata` must be one file, but {path} is {count}.", path=metadata.file, count=len(found)))
+    return found
+
+
+def find(pattern: str, setting: str = "data") -> dict[str, Path]:
     """The files, by the names that they get in a version."""
-    paths = files.matching(pattern)
+    paths = files.data_files(pattern)
+    if not paths and Path(pattern).expanduser().is_dir():
+        raise UserError(
+            _(
+                "`{setting}`: the folder {path} holds no data, or is the project's own. Give the data a folder.",
+                setting=setting,
+                path=pattern,
+            )
+        )
     if not paths:
         neighbours = [path.as_posix() for path in Path(pattern).parent.glob("*")][:1000]
-        problem = _("`data`: there is no file {path}. Paths start from the project folder.", path=pattern)
+        problem = _(
+            "`{setting}`: there is no file {path}. Paths start from the project folder.", setting=setting, path=pattern
+        )
         raise UserError(paragraph([problem, suggestion(pattern, neighbours, cutoff=0.8)]))
-    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its own name)
-    shared = os.path.commonpath([path.parent for path in whole])
+    whole = [os.path.abspath(path) for path in paths]  # noqa: PTH100 (a link keeps its own name)
+    shared = os.path.commonpath({os.path.dirname(path) for path in whole})  # noqa: PTH120
     # SHA256SUMS has no plain way to hold these characters in a name.
-    names = [re.sub(r"[\\\x00-\x1f\ud800-\udfff]", "_", path.relative_to(shared).as_posix()) for path in whole]
+    names = [
+        re.sub(r"[\\\x00-\x1f\ud800-\udfff]", "_", Path(path[len(shared) :].lstrip(os.sep)).as_posix())
+        for path in whole
+    ]
     return dict(zip(names, paths, strict=True))
 
 
-def identity(path: Path) -> object:
-    """Changes whenever the content does. Windows keeps no change time, and a small file is as quickly hashed."""
-    return files.digest(path) if os.name == "nt" or path.stat().st_size <= ALWAYS_HASHED_BYTES else files.stamp(path)
+def identities(paths: Collection[Path]) -> list[object]:
+    """Each changes whenever its content does. Windows keeps no change time, and a few bytes are as quickly hashed."""
+    stamps = [files.stamp(path.resolve() if path.is_symlink() else path) for path in paths]
+    is_hashed = os.name == "nt" or sum(stamp[0] for stamp in stamps) <= ALWAYS_HASHED_BYTES
+    return [files.digest(path) for path in paths] if is_hashed else list(stamps)
 
 
 def origins(settings: Settings) -> dict[str, Any] | None:
     """The present state of the data and of the model; None when they cannot be found."""
     try:
         model = store.resolve(Path(settings.model)) if settings.model else None
-        data = [[name, identity(path)] for name, path in find(settings.data).items()]
+        found = sources(settings)
+        data = dict(zip(found, identities(found.values()), strict=True))
         return {"data": data, "model": model and [model.name, files.stamps(model)]}
     except (UserError, OSError):
         return None
@@ -54,18 +92,20 @@ def archive(source: Path, target: Path | None) -> str:
 
 
 @contextmanager
-def unchanged(sources: Collection[Path]) -> Iterator[None]:
+def unchanged(paths: Collection[Path]) -> Iterator[None]:
     """Whatever is read inside, by however many readers, is the same bytes."""
 
     def state(path: Path) -> object:
-        return path.exists() and [files.stamp(path.resolve()), identity(path)]
+        if not path.exists():
+            return None
+        return [files.stamp(path.resolve() if path.is_symlink() else path), os.name == "nt" and files.digest(path)]
 
-    before = list(map(state, sources))
+    before = list(map(state, paths))
     try:
         yield
     finally:
         # Also after an error, of which a half-written file would be the real cause.
-        for path, was in zip(sources, before, strict=True):
+        for path, was in zip(paths, before, strict=True):
             if state(path) != was:
                 raise changed(path)
 
@@ -89,7 +129,11 @@ def without_machine_paths(settings: Settings, model_version: str | None) -> Sett
             return path
         return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(*path.parts[1:][-parts:])
 
-    changes = {"data": portable(settings.data, 1).as_posix()}
+    changes: dict[str, object] = {"data": portable(settings.data, 1).as_posix()}
+    if settings.metadata:
+        changes["metadata"] = settings.metadata.model_copy(
+            update={"file": portable(settings.metadata.file, 1).as_posix()}
+        )
     if settings.model and model_version:
         model = portable(settings.model, 2)
         if follows_newest(settings.model):

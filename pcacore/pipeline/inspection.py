@@ -23,9 +23,9 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 6
 
 def inspect(name: str) -> Iterator[str]:
     """A table is read by its analysis's settings, when it has one."""
-    own = [Path(name)] if is_analysis_file(name) else analyses_of(name) if files.matching(name) else []
+    own = [Path(name)] if is_analysis_file(name) else analyses_of(name) if files.data_files(name) else []
     settings = find_analyses({"analyses": str(own[0])})[0].settings if own else Settings(data=name)
-    dataset = Steps(settings).ingest(inputs.find(settings.data), None)
+    dataset = Steps(settings).ingest(inputs.sources(settings), None)
     values = dataset.values
     with in_language(dataset.language):
         moments = Moments.of(values)
@@ -55,12 +55,20 @@ def inspect(name: str) -> Iterator[str]:
             cells = (" " * (width - text_width(cell)) + cell for cell, width in zip(row, widths, strict=True))
             yield "  " + "  ".join(cells) + ("  …" if values.p > PREVIEW_COLUMNS else "")
         yield ""
-        doubts = map(findings.describe, dataset.findings)
+        yield from (findings.describe(found) for found in dataset.findings if found.severity == "info")
+        doubts = (findings.describe(found) for found in dataset.findings if found.severity == "warning")
         aside = reading.set_aside_lines(dataset.set_aside)
         yield from Summary([], list(doubts), list(aside)).remarks()
+        if dataset.is_of_spectrum_files:
+            yield reading.of_spectra(dataset.parts[0].reading)
+            return
         yield _("To change the reading, copy these settings into the analysis file and edit them:")
         yield "  " + reading.as_settings(dataset.parts[0].reading)
         span = {"from": dataset.variables[0], "to": dataset.variables[-1]}
-        roles = {"id": dataset.id_column, "variables": dataset.variables if values.p <= 60 else span}
+        roles: dict[str, object] = {"id": None if settings.average_by else settings.columns.id or dataset.id_column}
+        roles |= {
+            "time": dataset.time and dataset.time.name,
+            "variables": dataset.variables if values.p <= 60 else span,
+        }
         roles |= {"groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
         yield "  columns: {" + ", ".join(f"{key}: {quoted(value)}" for key, value in roles.items() if value) + "}"

@@ -8,8 +8,19 @@ from pcacore.versions.software import software
 
 # The settings that each step adds to those of the steps before it.
 STEP_SETTINGS = {
-    "ingest": ("data", "language", "read", "columns", "exclude", "model"),
-    "preprocess": ("missing", "transform", "outliers", "seed"),
+    "ingest": (
+        "data",
+        "metadata",
+        "language",
+        "read",
+        "columns",
+        "exclude",
+        "select",
+        "exclude_where",
+        "average_by",
+        "model",
+    ),
+    "preprocess": ("filter", "missing", "transform", "outliers", "seed"),
     "eigen": ("scaling", "components", "limits", "rotation", "ranking"),
     "export": ("export",),
     "report": (),
@@ -30,7 +41,9 @@ def step_keys(name: str, settings: Settings, origins: object) -> dict[str, str]:
     early = {
         "ingest": [
             settings.read.below_limit == "half" and settings.missing,
+            written["filter"]["qc"],
             sorted(settings.read.model_fields_set | settings.columns.model_fields_set),
+            "average_by" in settings.model_fields_set,
         ],
         "preprocess": settings.missing == "impute" and settings.components,
         "eigen": "all_tables" in settings.export,

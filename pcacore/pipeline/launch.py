@@ -33,7 +33,7 @@ def run(given: Sequence[str], changes: Mapping[str, object], cores: int) -> list
         raise UserError(_("`--model`, `--reason` and `--export` change an analysis file, so name one, or its table."))
     _refuse_wrong_folder(given)
     joined = " ".join(given)
-    if given[1:] and not files.matching(given[0]) and files.matching(joined):
+    if given[1:] and not files.data_files(given[0]) and files.data_files(joined):
         raise UserError(_("Put a name that holds spaces in quotes: {name}.", name=f'"{joined}"'))
     for name in given:
         inputs.find(name)

@@ -160,7 +160,7 @@ def _gather(job: Job, settings: Settings, manifest: Manifest, dataset: Dataset, 
 
 
 def _copy_inputs_again(job: Job, manifest: Manifest, folder: Path) -> None:
-    sources = inputs.find(job.settings.data)
+    sources = inputs.sources(job.settings)
     for given in manifest.inputs:
         if given.name not in sources or inputs.archive(sources[given.name], folder / given.name) != given.sha256:
             files.remove(job.inputs["ingest"] / RECORD)

@@ -26,7 +26,7 @@ def minutes(work: Workspace) -> int:
 
 def _megabytes(work: Workspace, held_whole_factor: int = 1) -> float:
     content = work.analysis.content
-    paths = files.matching(content.data) if isinstance(content, Settings) else []
+    paths = files.data_files(content.data) if isinstance(content, Settings) else []
     return (
         sum(path.stat().st_size * (held_whole_factor if path.suffix.lower() in HELD_WHOLE else 1) for path in paths)
         / 1e6

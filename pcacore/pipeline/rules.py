@@ -33,7 +33,7 @@ def ingest(job: Job) -> None:
             model = copy_model(Path(settings.model), folder / MODEL_FOLDER).model_dump()
     copies = job.work.input_copies
     files.remove(copies)
-    sources = inputs.find(settings.data)
+    sources = inputs.sources(settings)
     may_be_archived = not settings.columns.ignore if settings.archive_input == "auto" else settings.archive_input
 
     def archive(name: str) -> dict[str, object]:

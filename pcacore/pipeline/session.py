@@ -83,12 +83,12 @@ class Session:
         return key_file
 
     def made_inputs(self, name: str) -> list[str]:
-        """What other rules make for an analysis: its table, within a larger workflow, or its model."""
+        """What other rules make for an analysis: its data, within a larger workflow, or its model."""
         work = self.work[name]
         settings = work.analysis.content
         if not isinstance(settings, Settings):
             return []
-        made = [Path(settings.data).as_posix()] if self._data_is_made(work) else []
+        made = self._made(work)
         if settings.model and inputs.follows_newest(settings.model):
             for other in self.work.values():
                 fits = isinstance(other.analysis.content, Settings) and not other.analysis.content.model
@@ -100,8 +100,9 @@ class Session:
         """The analysis file and the data. One that is absent is left out, so that it fails this analysis alone."""
         work = self.work[name]
         paths = [work.analysis.file] if work.analysis.file else []
-        if isinstance(work.analysis.content, Settings) and not self._data_is_made(work):
-            paths += files.matching(work.analysis.content.data)
+        for pattern in _patterns(work):
+            if Path(pattern).as_posix() not in self._made(work):
+                paths += [Path(pattern)] if Path(pattern).is_dir() else files.matching(pattern)
         # Snakemake fails a job whose input is dated in the future, as a file from another time zone may be.
         return [
             path.as_posix() for path in paths if can_be_named(path.as_posix()) and path.stat().st_mtime < time.time()
@@ -152,11 +153,12 @@ class Session:
                 work.create_key_files()
         return found
 
+    def _made(self, work: Workspace) -> list[str]:
+        paths = [Path(pattern).as_posix() for pattern in _patterns(work) if can_be_named(pattern)]
+        return [path for path in paths if not re.search(r"[*?]", path) and self._host.makes(path)]
+
     def _data_is_made(self, work: Workspace) -> bool:
-        settings = work.analysis.content
-        if not isinstance(settings, Settings) or not can_be_named(settings.data) or re.search(r"[*?]", settings.data):
-            return False
-        return self._host.makes(Path(settings.data).as_posix())
+        return bool(self._made(work))
 
     @contextmanager
     def _real_run(self) -> Iterator[None]:
@@ -191,12 +193,20 @@ class Session:
         for name, work in self.work.items():
             try:
                 if name in self._planned and not self._data_is_made(work):
-                    inputs.find(work.analysis.settings.data)
+                    inputs.sources(work.analysis.settings)
             except UserError as error:
                 mistakes.append(labelled(work.analysis.name, str(error)))
         if mistakes:
             say("\n" + "\n".join(mistakes), error=True)
             sys.exit(1)
+
+
+def _patterns(work: Workspace) -> list[str]:
+    """The data and the sample sheet, as the settings give them."""
+    settings = work.analysis.content
+    if not isinstance(settings, Settings):
+        return []
+    return [settings.data, settings.metadata.file] if settings.metadata else [settings.data]
 
 
 def can_be_named(path: str) -> bool:

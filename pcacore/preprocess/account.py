@@ -17,8 +17,8 @@ def account_of_rows(dataset: Dataset, selection: Selection) -> dict[str, int]:
     analysed = selection.values.n
     if dataset.rows_per_sample is not None:
         analysed = dataset.rows_of(selection.in_dataset(np.arange(analysed)))
-    counts = asdict(dataset.rows) | selection.dropped_counts | {"analysed": analysed}
-    account = {name: counts.get(name, 0) for name in CLASSES}
+    counts = asdict(dataset.rows) | {"analysed": analysed}
+    account = {name: counts.get(name, 0) + selection.dropped_counts.get(name, 0) for name in CLASSES}
     if sum(account.values()) != dataset.rows.total:
         raise VerificationError(
             _(
@@ -29,3 +29,8 @@ def account_of_rows(dataset: Dataset, selection: Selection) -> dict[str, int]:
             )
         )
     return {"total": dataset.rows.total} | account
+
+
+def account_of_variables(dataset: Dataset, selection: Selection) -> dict[str, int]:
+    """Those read, the change that each step makes to their number, and those analysed."""
+    return {"read": dataset.values.p, **selection.variable_changes, "analysed": selection.values.p}

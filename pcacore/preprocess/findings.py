@@ -58,3 +58,11 @@ class IncompleteSamples(Named, Finding):
     """New samples that are judged on the cells they have."""
 
     kind = "incomplete_samples"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MostlyBelowLimit(Named, Finding):
+    """Variables that most samples have too little of to measure."""
+
+    kind = "mostly_below_limit"
+    is_stated: bool  # by cells such as <0.5

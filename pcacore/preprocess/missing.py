@@ -27,10 +27,14 @@ class GapSurvey:
     empty_rows: Ints
     gaps: Floats  # in each column
 
-    @property
-    def half_minima(self) -> Floats:
-        """NaN for a column with negative values, which is no amount."""
-        return np.where(self.observed.low >= 0, self.observed.low / 2, np.nan)
+    def half_minima(self, values: Matrix) -> Floats:
+        """Half of each column's least positive value. NaN for a column with negative values, which is no amount."""
+        least = self.observed.low.copy()
+        with_zeros = np.flatnonzero((least == 0) & (self.observed.high > 0))
+        if len(with_zeros):
+            parts = values.with_columns(with_zeros).map(lambda block, _: np.where(block > 0, block, np.inf).min(axis=0))
+            least[with_zeros] = np.min(list(parts), axis=0)
+        return np.where(least >= 0, least / 2, np.nan)
 
     @staticmethod
     def of(values: Matrix) -> "GapSurvey":
@@ -136,7 +140,8 @@ def require_size(selection: Selection, samples: int = 3) -> None:
     )
     lost = [name for aside in selection.set_aside for name in aside.names]
     cause = _(
-        "Left out as excluded, incomplete or constant: {names}. See `exclude` and `missing`.", names=listing(lost)
+        "Left out as excluded, filtered, incomplete or constant: {names}. See `exclude`, `filter` and `missing`.",
+        names=listing(lost),
     )
     raise UserError(
         paragraph([problem, cause if lost else _("Add more, or see how it is read with `pcacore inspect`.")])
@@ -144,7 +149,8 @@ def require_size(selection: Selection, samples: int = 3) -> None:
 
 
 def _half_minimum(dataset: Dataset, selection: Selection, survey: GapSurvey, folder: Path | None) -> Selection:
-    negative = np.flatnonzero(np.isnan(survey.half_minima) & (survey.gaps > 0))
+    halves = survey.half_minima(selection.values)
+    negative = np.flatnonzero(np.isnan(halves) & (survey.gaps > 0))
     if len(negative):
         raise UserError(
             _(
@@ -152,4 +158,4 @@ def _half_minimum(dataset: Dataset, selection: Selection, survey: GapSurvey, fol
                 names=listing(selection.variable_names(dataset, negative)),
             )
         )
-    return selection.with_gaps_halved(survey.half_minima, folder)
+    return selection.with_gaps_halved(halves, folder)

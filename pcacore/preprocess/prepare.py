@@ -14,33 +14,34 @@ from pcacore.core.transforms.chain import TransformChain
 from pcacore.ingest.dataset import Dataset, locate
 from pcacore.preprocess.codes import refuse_codes
 from pcacore.preprocess.constants import departures
+from pcacore.preprocess.exclusion import without_excluded
+from pcacore.preprocess.filters import least_variable, without_unreliable
 from pcacore.preprocess.findings import ConstantsUnchecked, FilledCells, IncompleteSamples
 from pcacore.preprocess.impute import impute
 from pcacore.preprocess.missing import handle_missing, require_size, surveyed
+from pcacore.preprocess.non_detects import mostly_undetected
 from pcacore.preprocess.screening import screen_table
-from pcacore.preprocess.selection import MOST_LISTED_ROWS, Prepared, Selection
-from pcacore.preprocess.transform import fit_transforms, transformed
+from pcacore.preprocess.selection import Prepared, Selection
+from pcacore.preprocess.transform import cropped_first, fit_transforms, transformed
 from pcacore.settings.schema import Settings
-from pcacore.support.errors import UserError, suggestion
+from pcacore.support.errors import UserError
 from pcacore.support.findings import MOST_NAMED, Named
-from pcacore.support.i18n import _, listing, paragraph
+from pcacore.support.i18n import _, listing
 
 
 def prepare(dataset: Dataset, settings: Settings, folder: Path | None) -> Prepared:
     """The table to fit and, where samples are excluded, the table with them too."""
     if dataset.matrix_kind:
         return _matrix_as_given(dataset)
-    rows = _excluded_rows(dataset, settings)
-    reasons = settings.exclude
-    prepared = _screened(dataset, _without(dataset, rows, reasons), settings, folder)
+    selection = without_excluded(dataset, settings)
+    prepared = _screened(dataset, selection, settings, folder)
     if settings.outliers == "exclude" and prepared.screening and len(prepared.screening.outliers):
-        outliers = prepared.selection.in_dataset(prepared.screening.outliers)
-        rows = np.union1d(rows, outliers)
-        reasons = dict.fromkeys(dataset.samples.gather(outliers[:MOST_LISTED_ROWS]), _("an outlier")) | reasons
-        prepared = _screened(dataset, _without(dataset, rows, reasons, by_screen=True), settings, folder)
-        prepared = replace(prepared, excluded_outliers=len(outliers))
+        outliers = selection.in_table(prepared.selection.in_dataset(prepared.screening.outliers))
+        selection = selection.without_rows(dataset, outliers, "excluded", reason=_("an outlier"), setting="outliers")
+        prepared = replace(_screened(dataset, selection, settings, folder), excluded_outliers=len(outliers))
+    rows = selection.dropped_rows
     if len(rows):
-        prepared = replace(prepared, excluded_values=_excluded_values(dataset, rows, prepared))
+        prepared = replace(prepared, excluded_rows=rows, excluded_values=_excluded_values(dataset, rows, prepared))
         if folder:
             folder = folder / "with_excluded"
             folder.mkdir()
@@ -58,7 +59,7 @@ def _screened(dataset: Dataset, selection: Selection, settings: Settings, folder
 
 def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path | None) -> Prepared:
     """Nothing is learnt from new samples and none is dropped: their gaps stay, for the projection to bridge."""
-    selection = _without(dataset, _excluded_rows(dataset, settings), settings.exclude)
+    selection = without_excluded(dataset, settings)
     require_size(selection, samples=1)
     refuse_codes(dataset, selection, Moments.of(selection.values), settings.read)
     # The constants that are no inputs of the transforms were read after those.
@@ -94,19 +95,28 @@ def prepare_new(dataset: Dataset, settings: Settings, model: Model, folder: Path
         names = dataset.samples.gather(rows[:MOST_NAMED]).to_list()
         selection = selection.noting(IncompleteSamples(names=names, count=len(rows)))
     selection = transformed(dataset, selection, model.transforms, folder)
-    constant = np.delete(selection.columns, model.columns)
-    moved += departures(dataset, selection, constant, model.constants)
-    selection = selection.without_columns(dataset, constant, "constant_in_model")
+    others = np.delete(np.arange(selection.values.p), model.columns)
+    moved += departures(dataset, selection, others, model.constants)
+    is_constant = np.isin(selection.variable_names(dataset, others), list(model.constants))
+    selection = selection.without_columns(dataset, others[is_constant], "constant_in_model")
+    if not is_constant.all():
+        selection = selection.with_columns(
+            np.flatnonzero(np.isin(selection.variable_names(dataset), model.variables)), "top_variance"
+        )
     return Prepared(selection, Moments.of(selection.values), model.transforms, departures=moved)
 
 
 def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder: Path | None) -> Prepared:
     require_size(selection)
+    selection = without_unreliable(dataset, cropped_first(dataset, selection, settings), settings.filter)
+    require_size(selection)
+    selection = selection.noting(*mostly_undetected(dataset, selection))
+    kept = selection.columns
     selection, survey = surveyed(dataset, selection, settings.missing)
     refuse_codes(dataset, selection, survey.observed, settings.read)
-    undetected = np.setdiff1d(np.flatnonzero(dataset.below_limit), selection.columns)
+    undetected = np.setdiff1d(kept[dataset.below_limit[kept] > 0], selection.columns)
     constants: dict[str, float | None] = {dataset.variables[column]: None for column in undetected}
-    surveyed_names = selection.variable_names(dataset)
+    as_surveyed = selection
     selection, moments = handle_missing(dataset, selection, survey, settings.missing, folder)
     require_size(selection)
     transforms = fit_transforms(dataset, selection, settings, moments)
@@ -123,29 +133,16 @@ def _prepare(dataset: Dataset, selection: Selection, settings: Settings, folder:
         selection = selection.without_columns(dataset, constant, "constant")
         moments = moments.select(np.delete(np.arange(len(moments.mean)), constant))
         require_size(selection)
+    flat = least_variable(moments, settings.filter)
+    if len(flat):
+        selection = selection.without_columns(dataset, flat, "top_variance", limit=settings.filter.top_variance)
+        moments = moments.select(np.delete(np.arange(len(moments.mean)), flat))
     if not transforms.steps:
         transforms = replace(transforms, inputs=selection.variable_names(dataset))
     if settings.missing == "half_minimum":
-        transforms = replace(transforms, half_minima=survey.half_minima[locate(transforms.inputs, surveyed_names, "")])
+        inputs = locate(transforms.inputs, as_surveyed.variable_names(dataset), "")
+        transforms = replace(transforms, half_minima=survey.half_minima(as_surveyed.values)[inputs])
     return Prepared(selection, moments, transforms, constants=constants)
-
-
-def _excluded_rows(dataset: Dataset, settings: Settings) -> Ints:
-    if not settings.exclude:
-        return np.empty(0, dtype=int)
-    rows = np.flatnonzero(dataset.samples.is_in(list(settings.exclude)).to_numpy())
-    found = set(dataset.samples.gather(rows))
-    absent = [name for name in settings.exclude if name not in found]
-    if absent:
-        name = absent[0]
-        known = dataset.samples.head(5000).to_list()
-        problem = _("`exclude` names {name}, which is not a sample.", name=name)
-        raise UserError(paragraph([problem, suggestion(name, known) or _("It has {names}.", names=listing(known))]))
-    return rows
-
-
-def _without(dataset: Dataset, rows: Ints, reasons: dict[str, str], by_screen: bool = False) -> Selection:
-    return Selection.whole(dataset).without_rows(dataset, rows, "excluded", reasons=reasons, by_screen=by_screen)
 
 
 def _excluded_values(dataset: Dataset, excluded: Ints, prepared: Prepared) -> Floats:
@@ -154,12 +151,12 @@ def _excluded_values(dataset: Dataset, excluded: Ints, prepared: Prepared) -> Fl
     rows = dataset.values.take(excluded)[:, inputs]
     if prepared.transforms.half_minima is not None:
         rows = np.where(np.isnan(rows), prepared.transforms.half_minima, rows)
-    for index, row in enumerate(rows if prepared.transforms.steps else ()):
-        try:
-            rows[index] = prepared.transforms.apply(row[None].copy())
-        except Inapplicable:
-            rows[index] = np.nan
-    return rows[:, np.isin(inputs, prepared.selection.columns)]
+    chain = prepared.transforms
+    outputs = np.full((len(rows), len(chain.sources)), np.nan) if chain.steps else rows
+    for index, row in enumerate(rows if chain.steps else ()):
+        with suppress(Inapplicable):
+            outputs[index] = chain.apply(row[None].copy())
+    return outputs[:, np.isin(chain.outputs, prepared.selection.variable_names(dataset))]
 
 
 def _matrix_as_given(dataset: Dataset) -> Prepared:

@@ -17,8 +17,6 @@ from pcacore.preprocess.screening import Screening
 from pcacore.support.findings import Finding, SetAside
 from pcacore.support.matrix_file import stored
 
-MOST_LISTED_ROWS = 100_000
-
 
 @dataclass(frozen=True)
 class Selection:
@@ -26,7 +24,10 @@ class Selection:
 
     values: Matrix
     dropped_rows: Ints  # positions in the dataset, like the columns
-    columns: Ints
+    columns: Ints  # after resampling, of the nearest point
+    axis: Floats | None
+    new_names: list[str] | None = None  # where the transforms change the columns
+    variable_changes: dict[str, int] = field(default_factory=dict)  # in their number, by its cause
     set_aside: list[SetAside] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     filled: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=int))  # the dataset's cells that were gaps
@@ -35,7 +36,7 @@ class Selection:
     @classmethod
     def whole(cls, dataset: Dataset) -> Self:
         """All of the dataset."""
-        return cls(dataset.values, np.empty(0, dtype=int), np.arange(dataset.values.p))
+        return cls(dataset.values, np.empty(0, dtype=int), np.arange(dataset.values.p), dataset.axis)
 
     def in_dataset(self, rows: Ints) -> Ints:
         """The dataset's positions of these rows. Most tables lose few rows, so only those are remembered."""
@@ -49,7 +50,8 @@ class Selection:
     def filled_in_table(self) -> Ints:
         """Row and column of each gap that is still in the table."""
         rows, columns = self.filled[np.isin(self.filled[:, 1], self.columns)].T
-        return np.column_stack([self.in_table(rows), np.searchsorted(self.columns, columns)])
+        order = np.argsort(self.columns, kind="stable")
+        return np.column_stack([self.in_table(rows), order[np.searchsorted(self.columns, columns, sorter=order)]])
 
     def kept(self, cells: pl.Series) -> pl.Series:
         """The entries of a dataset's column that belong to these samples."""
@@ -63,14 +65,15 @@ class Selection:
 
     def variable_names(self, dataset: Dataset, columns: Ints | slice = slice(None)) -> list[str]:
         """Of these columns, or of all."""
+        if self.new_names is not None:
+            return [self.new_names[column] for column in np.arange(len(self.columns))[columns].tolist()]
         return [dataset.variables[column] for column in self.columns[columns].tolist()]
 
     def without_rows(self, dataset: Dataset, rows: Ints, code: str, **values: Any) -> Self:
         """Sets the rows aside, and counts them under `code` in the account."""
         if not len(rows):
             return self
-        aside = SetAside("row", self.sample_names(dataset, rows[:MOST_LISTED_ROWS]), code, values)
-        aside = aside.in_file(dataset.is_turned)
+        aside = dataset.samples_aside(self.in_dataset(rows), code, **values)
         return replace(
             self,
             values=self.values.with_rows(np.delete(np.arange(self.values.n), rows)),
@@ -80,15 +83,42 @@ class Selection:
             | {code: self.dropped_counts.get(code, 0) + dataset.rows_of(self.in_dataset(rows))},
         )
 
-    def without_columns(self, dataset: Dataset, columns: Ints, code: str) -> Self:
+    def without_columns(self, dataset: Dataset, columns: Ints, code: str, **values: Any) -> Self:
         """Sets the columns aside."""
         if not len(columns):
             return self
-        kept = np.delete(np.arange(self.values.p), columns)
-        aside = SetAside("column", self.variable_names(dataset, columns), code).in_file(dataset.is_turned)
-        values = self.values.with_columns(kept)
-        set_aside = [*self.set_aside, aside]
-        return replace(self, values=values, columns=self.columns[kept], set_aside=set_aside)
+        aside = SetAside("column", self.variable_names(dataset, columns), code, values).in_file(dataset.is_turned)
+        kept = self.with_columns(np.delete(np.arange(self.values.p), columns), code)
+        return replace(kept, set_aside=[*self.set_aside, aside])
+
+    def with_columns(self, kept: Ints, cause: str) -> Self:
+        """Only these columns. The others are counted in the account of variables, but not named."""
+        return replace(
+            self,
+            values=self.values.with_columns(kept),
+            columns=self.columns[kept],
+            axis=None if self.axis is None else self.axis[kept],
+            new_names=self.new_names and [self.new_names[column] for column in kept.tolist()],
+            variable_changes=self._changed_by(cause, len(kept)),
+        )
+
+    def transformed(self, chain: TransformChain, folder: Path | None) -> Self:
+        """With the values, and perhaps the columns, that the transforms make."""
+        width = len(chain.sources)
+        changed = replace(self, values=stored(self.values.map(chain.apply), folder, "transformed", width))
+        if chain.axis is None:
+            return changed
+        return replace(
+            changed,
+            columns=self.columns[chain.sources],
+            axis=chain.axis if chain.is_spectrum else None,
+            new_names=chain.outputs,
+            variable_changes=self._changed_by("transform", width),
+        )
+
+    def _changed_by(self, cause: str, width: int) -> dict[str, int]:
+        change = self.variable_changes.get(cause, 0) + width - self.values.p
+        return self.variable_changes | {cause: change} if change else self.variable_changes
 
     def noting(self, *findings: Finding) -> Self:
         """With further findings."""
@@ -129,6 +159,7 @@ class Prepared:
     transforms: TransformChain
     # With exclusions: the same steps with nobody excluded, where they can be carried out, and the excluded rows.
     with_excluded: "Prepared | None" = None
+    excluded_rows: Ints | None = None
     excluded_values: Floats | None = None
     screening: Screening | None = None
     excluded_outliers: int = 0

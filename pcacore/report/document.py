@@ -106,6 +106,6 @@ def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block
 
 
 def _filled(settings: dict[str, Any]) -> dict[str, Any]:
-    """Without those that are blank. Only two groups are entered: `ranking` says something even when it is empty."""
-    pruned = {key: _filled(value) if key in ("read", "columns") else value for key, value in settings.items()}
+    """Without those that are blank. `ranking` is not entered, since it says something even when it is empty."""
+    pruned = {key: _filled(value) if key in ("read", "columns", "filter") else value for key, value in settings.items()}
     return {key: value for key, value in pruned.items() if value not in (None, [], {})}

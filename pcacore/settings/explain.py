@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
 from pcacore.settings.schema import Settings, quoted
+from pcacore.settings.transforms import EXAMPLES
 from pcacore.support.errors import suggestion
 from pcacore.support.i18n import _, labelled, listing, paragraph
 
@@ -61,10 +62,10 @@ def _remedy(error: ErrorDetails, errors: list[ErrorDetails]) -> str:
     if literal:
         choices = literal["ctx"]["expected"].split("'")[1::2]
         if error["loc"][0] == "transform":
-            choices.append("{savgol: {window: 11, order: 2, derivative: 1}}")
+            choices += EXAMPLES
         choices += ["true", "false"] if error["loc"][0] == "archive_input" else []
-        return _("The choices are {choices}.", choices=listing(choices))
-    for bound, sign in (("ge", "≥"), ("le", "≤"), ("lt", "<")):
+        return _("The choices are {choices}.", choices=listing(choices, most=20))
+    for bound, sign in (("ge", "≥"), ("gt", ">"), ("le", "≤"), ("lt", "<")):
         if bound in context:
             return _("It must be {sign} {bound}.", sign=sign, bound=context[bound])
     return {

@@ -19,7 +19,7 @@ from pcacore.support.errors import UserError, concerning
 from pcacore.support.i18n import Language, _, chinese_or_none, in_language
 
 _NULL = "tag:yaml.org,2002:null"
-FREE_TEXT = [("reason",), ("title",), ("exclude",)]
+FREE_TEXT = [("reason",), ("title",), ("exclude",), ("exclude_where",)]
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,11 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     """Nested settings with the changes laid over them."""
     result = dict(base)
     for key, value in changes.items():
-        both = isinstance(value, Mapping) and isinstance(base.get(key), Mapping) and key != "variables"
+        both = (
+            isinstance(value, Mapping)
+            and isinstance(base.get(key), Mapping)
+            and key not in ("variables", "select", "qc")
+        )
         result[key] = merged(base[key], value) if both else value
     return result
 

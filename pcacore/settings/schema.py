@@ -4,61 +4,44 @@ import codecs
 import json
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
-    GetJsonSchemaHandler,
-    WithJsonSchema,
     field_validator,
     model_validator,
 )
 
 from pcacore.core.scaling import Scaling
+from pcacore.settings.base import Distinct, Name, SettingsGroup, Several
+from pcacore.settings.study import ExclusionRule, Filter, Match, Metadata, OrJustTheFile
+from pcacore.settings.transforms import TransformSetting
 from pcacore.support.i18n import Language, _, paragraph
 
-T = TypeVar("T")
-
 Export = Literal["xlsx", "docx", "pdf", "figures", "all_tables"]
-SimpleTransform = Literal["snv", "msc", "log10", "sum_normalize", "median_normalize", "clr"]
 
 CELL_RANGE = re.compile(r"\$?([A-Z]{1,4})\$?([1-9]\d*):\$?([A-Z]{1,4})\$?([1-9]\d*)", re.IGNORECASE)
 # These shape the model, so a monitoring analysis takes them from the published one.
-MODEL_KEYS = ("missing", "transform", "scaling", "components", "outliers", "limits", "rotation", "ranking", "seed")
+MODEL_KEYS = (
+    "filter",
+    "missing",
+    "transform",
+    "scaling",
+    "components",
+    "outliers",
+    "limits",
+    "rotation",
+    "ranking",
+    "seed",
+)
 
 
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str | int | float) or (isinstance(value, dict) and "savgol" in value) else value
+OneOrMore = Annotated[list[Name], Field(min_length=1), AfterValidator(lambda names: list(dict.fromkeys(names)))]
 
 
-class _OrOne:
-    """Tells editors that a single item may stand for a list."""
-
-    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        listed = handler(schema)
-        return {"anyOf": [listed, listed["items"]]}
-
-
-Name = Annotated[str, WithJsonSchema({"type": ["string", "number"]})]
-Several = Annotated[list[T], BeforeValidator(_as_list), _OrOne()]
-Distinct = Annotated[Several[T], AfterValidator(lambda items: list(dict.fromkeys(items)))]
-
-
-class SettingsGroup(BaseModel):
-    """Settings under one key. An unknown key is an error, and an empty one is absent."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, serialize_by_alias=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_is_absent(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}
+def _listed(given: str | list[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else given or []
 
 
 class Long(SettingsGroup):
@@ -71,7 +54,7 @@ class Long(SettingsGroup):
 class Read(SettingsGroup):
     """How to read the file. Whatever is absent is worked out from the file."""
 
-    sheet: Name | None = Field(None, description="The sheet, or the matrix's name in a .mat file.")
+    sheet: Name | OneOrMore | None = Field(None, description="The sheet, or several to stack; or a matrix's name.")
     header_row: int | None = Field(None, ge=0, description="The row of names, counted from 1; 0 for none.")
     range: str | None = Field(None, description="The table's cells, such as B3:J40.")
     encoding: str | None = Field(None, description="Such as utf-8, gb18030 or cp1252.")
@@ -86,6 +69,11 @@ class Read(SettingsGroup):
     below_limit: Literal["missing", "half", "zero"] = Field("missing", description='What "<0.01" becomes.')
     matrix: Literal["correlation", "covariance"] | None = Field(None, description="The file is this matrix.")
     n: int | None = Field(None, ge=3, description="The number of samples behind the matrix.")
+
+    @property
+    def sheets(self) -> list[str]:
+        """Those that are named."""
+        return _listed(self.sheet)
 
     @field_validator("range")
     @classmethod
@@ -130,31 +118,17 @@ class Span(SettingsGroup):
 class Columns(SettingsGroup):
     """What each column is for. Whatever is absent is worked out from the file."""
 
-    id: Name | None = Field(None, description="The column of sample names.")
+    id: Name | OneOrMore | None = Field(None, description="The column of sample names, or several to join.")
+    time: Name | None = Field(None, description="The column of times, along which the control charts run.")
     variables: Distinct[Name] | Span | None = Field(None, description="Exactly these are analysed.")
     ignore: Distinct[Name] = Field([], description="Left out.")
     groups: Distinct[Name] | None = Field(None, description="Colour the plots; not analysed.")
     supplementary: Distinct[Name] = Field([], description="Correlated with the components; not analysed.")
 
-
-class SavgolWindow(SettingsGroup):
-    """The filter's points, the polynomial's order, and the derivative to take."""
-
-    window: int = Field(11, ge=3)
-    order: int = Field(2, ge=0, le=10)
-    derivative: int = Field(0, ge=0)
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.window % 2 == 0 or not self.derivative <= self.order < self.window:
-            raise ValueError(_("The window must be odd and above the order, and the derivative at most the order."))
-        return self
-
-
-class Savgol(SettingsGroup):
-    """Savitzky-Golay smoothing or derivative."""
-
-    savgol: SavgolWindow
+    @property
+    def ids(self) -> list[str]:
+        """The columns that name a sample together."""
+        return _listed(self.id)
 
 
 class LimitSettings(SettingsGroup):
@@ -174,7 +148,8 @@ class RankingSettings(SettingsGroup):
 class Settings(SettingsGroup):
     """One analysis."""
 
-    data: str = Field(min_length=1, description="The table's file. A glob means parts of one table.")
+    data: str = Field(min_length=1, description="The table's file, a glob of its parts, or a folder of spectra.")
+    metadata: Annotated[Metadata, OrJustTheFile()] | None = None
     title: Name | None = None
     language: Language | None = Field(None, description="Default: zh when the column names are Chinese.")
     author: str | None = None
@@ -183,8 +158,12 @@ class Settings(SettingsGroup):
     read: Read = Read()
     columns: Columns = Columns()
     exclude: dict[str, str] = Field({}, description="Samples to leave out, each with its reason.")
+    select: Match = Field({}, description="Only the samples that match all of these are analysed.")
+    exclude_where: Several[ExclusionRule] = []
+    average_by: Name | None = Field(None, description="Replicates share this column's value; or `stem`, of files.")
+    filter: Filter = Filter()
     missing: Literal["auto", "drop_samples", "drop_variables", "impute", "half_minimum", "error"] = "auto"
-    transform: Several[SimpleTransform | Savgol] = Field([], description="Applied to each sample, in order.")
+    transform: Several[TransformSetting] = Field([], description="Applied to each sample, in order.")
     scaling: Distinct[Scaling] | None = Field(None, min_length=1, description="The first leads the report.")
     components: int | str | None = Field(None, description="auto, a count, a share such as 85%, kaiser or cv.")
     outliers: Literal["keep", "exclude"] = Field("keep", description="exclude: refit without what the screen finds.")
@@ -198,7 +177,7 @@ class Settings(SettingsGroup):
         "auto", description="Keep the input in each version. auto: without its ignored columns and hidden sheets."
     )
 
-    @field_validator("ranking", "export", "transform", mode="before")
+    @field_validator("ranking", "export", "transform", "average_by", mode="before")
     @classmethod
     def _none_is_default(cls, value: object, context: Any) -> object:
         return cls.model_fields[context.field_name].default if value in ("none", ["none"]) else value
@@ -235,6 +214,8 @@ class Settings(SettingsGroup):
             given.append("columns.variables")
         if self.read.matrix:
             given.append("read.matrix")
+        if self.read.matrix and (self.metadata or self.select or self.exclude_where or self.average_by):
+            raise ValueError(_("A matrix has no samples to join, choose or average. Remove those settings."))
         if self.model and given:
             raise ValueError(_("`{key}` would change the model, which `model` fixes. Remove it.", key=given[0]))
         return self
@@ -245,9 +226,15 @@ class Settings(SettingsGroup):
         return self.components or ("kaiser" if self.rotation != "none" or self.ranking else "auto")
 
     @property
-    def named_transforms(self) -> list[tuple[str, dict[str, Any]]]:
-        """Each transform's name and options."""
-        return [(step, {}) if isinstance(step, str) else step.model_dump().popitem() for step in self.transform]
+    def label_columns(self) -> list[str]:
+        """The columns by which samples are named, timed, chosen or averaged."""
+        matches = [self.select, self.filter.qc, *(rule.match for rule in self.exclude_where)]
+        return list(dict.fromkeys([*self.key_columns, *(name for match in matches for name in match)]))
+
+    @property
+    def key_columns(self) -> list[str]:
+        """Those of them that are no variables for that reason alone."""
+        return [*self.columns.ids, *_listed(self.columns.time), *_listed(self.average_by)]
 
     def as_written(self) -> dict[str, Any]:
         """Every setting that applies, as an analysis file would hold it."""

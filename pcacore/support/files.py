@@ -10,6 +10,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 RELEASE_BYTES = 32 << 20
+NOT_DATA = re.compile(
+    r"(^|/)(\.|~\$|__MACOSX/|(thumbs\.db|desktop\.ini|(readme|licen[cs]e|notes?|说明)(\.\w+)?)$)"
+    r"|\.(md|pdf|docx?|pptx?|rtf|html?|png|jpe?g|gif|bmp|tiff?|svg|ya?ml|log|py|r|m|ipynb|lnk)$",
+    re.IGNORECASE,
+)
 
 
 def digest(path: Path) -> str:
@@ -62,6 +67,20 @@ def matching(pattern: str) -> list[Path]:
     # Excel leaves a "~$" file beside each workbook that is open.
     paths = [Path(name) for name in glob.glob(pattern, recursive=True)]  # noqa: PTH207
     paths = [path for path in paths if path.is_file() and not path.name.startswith("~$")]
+    return _in_natural_order(paths)
+
+
+def data_files(pattern: str) -> list[Path]:
+    """Like `matching`, or else all below a folder but for hidden files, pictures and documents."""
+    folder = Path(pattern).expanduser()
+    if not folder.is_dir():
+        return matching(pattern)
+    # A project's own folder holds its reports too.
+    names = [] if Path.cwd().is_relative_to(folder.resolve()) else listed(folder)
+    return _in_natural_order(folder / name for name in names if not NOT_DATA.search(name) and (folder / name).is_file())
+
+
+def _in_natural_order(paths: Iterable[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()), path))
 
 

@@ -46,10 +46,15 @@ def warning_if(matters: bool) -> Severity:
 class SetAside:
     """Rows, columns or sheets that are left out for one reason."""
 
-    kind: Literal["row", "column", "sheet"]
+    kind: Literal["row", "column", "sheet", "file"]
     names: list[str]
     code: str
     values: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def count(self) -> int:
+        """How many there are, which may be more than are named."""
+        return int(self.values.get("count", len(self.names)))
 
     def in_file(self, turned: bool) -> "SetAside":
         """A sample is a row and a variable a column, unless the file has them the other way round."""

@@ -40,7 +40,8 @@ def _compare(old: Version, new: Version, new_dataset: Dataset | None, scratch: P
     inputs = [{given.name: given.sha256 for given in version.manifest.inputs} for version in (old, new)]
     models = [version.manifest.model and version.manifest.model.model_dump() for version in (old, new)]
     same_table = list(inputs[0].values()) == list(inputs[1].values()) and all(
-        getattr(old.settings, key) == getattr(new.settings, key) for key in ("read", "columns", "model")
+        getattr(old.settings, key) == getattr(new.settings, key)
+        for key in ("read", "columns", "model", "metadata", "select", "average_by")
     )
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         before = None if same_table else _dataset(old, Path(folder, "old"))

@@ -13,7 +13,7 @@ from pcacore.core.arrays import Floats
 from pcacore.export import csv
 from pcacore.export.json import Published
 from pcacore.ingest import findings
-from pcacore.ingest.dataset import Dataset, Part, RowCounts
+from pcacore.ingest.dataset import Dataset, Part, RowCounts, Timeline
 from pcacore.ingest.formats import text
 from pcacore.ingest.grid import Grid
 from pcacore.settings.schema import Read
@@ -33,6 +33,14 @@ class PartRecord(Published):
     reading: dict[str, Any]
     samples: int
     variable_lines: list[int]
+
+
+class TimeRecord(Published):
+    """When each sample was taken."""
+
+    name: str
+    values: list[float]
+    is_clock: bool
 
 
 class ExtractRecord(Published):
@@ -55,6 +63,11 @@ class ExtractRecord(Published):
     findings: list[dict[str, Any]]  # each with its kind and its fields
     matrix_kind: str | None
     matrix_n: int | None
+    qc_rsd: list[float | None] | None
+    samples_before: int | None
+    time: TimeRecord | None
+    excluded_where: list[list[int]]
+    is_averaged: bool
 
 
 def write_extract(dataset: Dataset, version: Path) -> dict[str, str]:
@@ -70,6 +83,7 @@ def write_extract(dataset: Dataset, version: Path) -> dict[str, str]:
     ]
     record = {name: getattr(dataset, name) for name in ExtractRecord.model_fields}
     record |= {"parts": parts, "groups": list(dataset.groups), "supplementary": list(dataset.supplementary)}
+    record["time"] = dataset.time and TimeRecord.of(dataset.time)
     record["findings"] = [{"kind": finding.kind, **asdict(finding)} for finding in dataset.findings]
     return {
         EXTRACT_TABLE: files.write_hashed(version / EXTRACT_TABLE, _table(dataset)),
@@ -132,6 +146,9 @@ def _read(version: Path, folder: Path | None) -> Dataset:
     content |= {
         "groups": dict(zip(record.groups, groups, strict=True)),
         "supplementary": dict(zip(record.supplementary, supplementary, strict=True)),
+        "qc_rsd": record.qc_rsd and np.array(record.qc_rsd, dtype=float),
+        "time": record.time and Timeline(record.time.name, np.array(record.time.values), record.time.is_clock),
+        "excluded_where": [np.array(rows, dtype=int) for rows in record.excluded_where],
         "findings": [_finding(**stored) for stored in record.findings],
         "parts": [
             Part(part.file, part.reading, own, np.array(part.variable_lines))

@@ -9,12 +9,15 @@ from pathlib import Path
 import pcacore
 
 LIBRARIES = (
+    "brukeropus",
     "chardet",
     "clevercsv",
+    "jcamp",
     "jinja2",
     "matplotlib",
     "numpy",
     "polars",
+    "pybaselines",
     "pydantic",
     "pyreadstat",
     "python-calamine",
@@ -22,6 +25,8 @@ LIBRARIES = (
     "rdata",
     "ruamel.yaml",
     "scipy",
+    "spc-io",
+    "spectrochempy-omnic",
     "xlsxwriter",
 )
 SOURCE_SUFFIXES = (".py", ".html", ".css", ".js", ".po")

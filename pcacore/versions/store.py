@@ -2,6 +2,7 @@
 
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from pcacore.support.i18n import _
 from pcacore.versions import checksums, log
 
 REPORTS = Path("reports")
+FLUSHES_AT_ONCE = 16  # the disk takes them together, which matters to a folder of spectra
 LATEST = "latest"
 
 
@@ -71,8 +73,8 @@ def fresh_staging(analysis: Path) -> Path:
 
 def commit(staging: Path, version: str) -> Path:
     """Makes the staged folder durable and read-only, and gives it the version's name."""
-    for name in files.listed(staging):
-        files.flush(staging / name)
+    with ThreadPoolExecutor(FLUSHES_AT_ONCE) as pool:
+        list(pool.map(files.flush, (staging / name for name in files.listed(staging))))
     for path in staging.rglob("*"):
         if path.is_dir():
             _flush_folder(path)

@@ -1,11 +1,15 @@
 """The names of things, each given once."""
 
+import math
 from collections.abc import Sequence
 
 from pcacore.core.diagnostics.causes import Band, Cause
 from pcacore.core.model import Limits
+from pcacore.core.transforms.axis import Crop, Resample
 from pcacore.core.transforms.base import Transform
-from pcacore.support.i18n import _
+from pcacore.core.transforms.filters import Baseline, SavitzkyGolay
+from pcacore.core.transforms.logarithms import Log
+from pcacore.support.i18n import _, listing
 
 
 def components(count: int, prefix: str = "PC") -> list[str]:
@@ -68,9 +72,30 @@ def solver(name: str) -> str:
 
 def transform(step: Transform) -> str:
     """What a transform does, to follow "by"."""
-    if step.name == "savgol":
-        return _("a Savitzky-Golay filter (window {window}, order {order}, derivative {derivative})", **step.options)
+    match step:
+        case SavitzkyGolay():
+            return _(
+                "a Savitzky-Golay filter (window {window}, order {order}, derivative {derivative})", **step.options
+            )
+        case Crop():
+            return _(
+                "cropping to {ranges}", ranges=listing([f"{first:.10g}–{last:.10g}" for first, last in step.ranges])
+            )
+        case Resample():
+            return _("linear interpolation at steps of {step:g}", step=step.step)
+        case Baseline():
+            method = {"arpls": "arPLS", "asls": "AsLS", "airpls": "airPLS"}[step.method]
+            return _(
+                "subtraction of an {method} baseline (λ = {smoothness:g})", method=method, smoothness=step.smoothness
+            )
+        case Log():
+            base = "e" if step.base == math.e else f"{step.base:g}"
+            if step.offset:
+                return _("the base-{base} logarithm of the value plus {offset:g}", base=base, offset=step.offset)
+            return _("the base-{base} logarithm", base=base)
     return {
+        "pqn": _("probabilistic quotient normalisation to the median sample"),
+        "hellinger": _("the Hellinger transformation"),
         "snv": _("the standard normal variate"),
         "msc": _("multiplicative scatter correction"),
         "log10": _("the base-10 logarithm"),

@@ -31,9 +31,12 @@ CROSSINGS = {
     "SCREEN_CELLS": ({"SCREEN_CELLS": 0}, (150, 400), {}),
     "MCD_VARIABLES": ({"MCD_VARIABLES": 0}, (N, P), {}),
     "SERIAL_ROWS": ({"SERIAL_ROWS": 300}, (N, P), {}),
+    "MEDIAN_CELLS": ({"MEDIAN_CELLS": 600 * P}, (N, P), {"transform": ("pqn",)}),
     "IMPUTED_CELLS": ({"IMPUTED_CELLS": 600 * P}, (N, P), {"missing": "impute"}),
     "IMPUTED_SIDE": ({"IMPUTED_SIDE": 100}, (150, 400), {"missing": "impute"}),
     "GAP_EVIDENCE_CELLS": ({"GAP_EVIDENCE_CELLS": 0}, (N, P), {"missing": "impute"}),
+    "PERMANOVA_CELLS": ({"PERMANOVA_CELLS": 0}, (N, P), {}),
+    "PERMANOVA_ROWS": ({"PERMANOVA_CELLS": 0, "PERMANOVA_ROWS": 60}, (150, 400), {}),
     "LIKENESS_ROWS": ({"LIKENESS_ROWS": 600}, (N, P), {}),
     "ALARM_PROFILE_CELLS": ({"ALARM_PROFILE_CELLS": 0}, (N, P), {}),
 }
@@ -60,6 +63,8 @@ def make(kind, shape, gappy):
 
 def answer(kind, shape, settings):
     table, errors = make(kind, shape, "missing" in dict(settings))
+    if "transform" in dict(settings):
+        table.iloc[:, :-1] += 30  # amounts
     results = fit(table, columns={"groups": "batch"}, **dict(settings))
     model, status = results.model, results.samples.status
     faulty = monitor(results, table[:60].assign(m3_=table.m3_[:60] + 30 * table.m3_.std()))
@@ -69,6 +74,8 @@ def answer(kind, shape, settings):
         "same": ((status[errors] == OUTLIER).all(), faulty.alarm_causes[0].peak),
         "findings": [bool(found(results, code)) for code in ("dominated", "autocorrelated", "not_missing_at_random")],
         "eigenvalues": model.eigenvalues[:3],
+        "q2": results.q2[: model.k].max(),
+        "p": results.permanova["batch"].p,
         "limits": [model.new_limits.t2, model.new_limits.q],
         "shares": [np.mean(status == OUTLIER), np.mean(alarms), results.likeness[1]],
     }
@@ -90,10 +97,14 @@ def test_the_answer_is_the_same_on_both_sides(monkeypatch, name, kind):
         monkeypatch.setattr(sizes, size, value)
     other = answer(kind, shape, tuple(settings.items()))
     assert (other["same"], other["findings"]) == (usual["same"], usual["findings"]) and usual["same"][1]
-    assert other["eigenvalues"] == pytest.approx(usual["eigenvalues"], rel=0.01 if "IMPUTED" in name else 1e-7)
+    assert other["eigenvalues"] == pytest.approx(
+        usual["eigenvalues"], rel=0.01 if name.startswith(("IMPUTED", "MEDIAN")) else 1e-7
+    )
     # A skewed table has many faint components, of which half its variables may show one fewer.
     assert other["k"] == pytest.approx(usual["k"], abs=1 if "VALIDATED" in name else 0)
     # A formula and a quantile agree in how many they reject, not in their value.
     if other["k"] == usual["k"] and name != "QUANTILE_ROWS":
         assert other["limits"] == pytest.approx(usual["limits"], rel=0.15 if name == "HELD_OUT_CELLS" else 0.05)
+    assert other["p"] == pytest.approx(usual["p"], abs=0.1)
+    assert other["k"] != usual["k"] or other["q2"] == pytest.approx(usual["q2"], abs=0.03)
     assert other["shares"] == pytest.approx(usual["shares"], abs=0.05)

@@ -54,7 +54,6 @@ ROWS = [", ".join(map(str, row)) for row in TABLE.to_numpy()]
 @pytest.mark.parametrize(
     "lines",
     [
-        ["##TITLE=a spectrum", "##JCAMP-DX=4.24", "##XYDATA=(X++(Y..Y))", *ROWS, "##END="],
         [f"##$PARAMETER{number}= 1, {row}" for number, row in enumerate(ROWS)],
         ["[Method]", *(f"Step {number}=0, {row}" for number, row in enumerate(ROWS))],
         ['{"rows": [', *(f"[0, {row}, 1]," for row in ROWS), "]}"],

@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
-from pcacore.core.arrays import Floats
+import numpy as np
+
+from pcacore.core.arrays import Floats, Ints, at_random
 from pcacore.core.blocks import Matrix
 
 R = TypeVar("R")
 # What a sample must have for a transform to apply to it.
-Need = Literal["positive_values", "spread", "positive_size"]
+Need = Literal["positive_values", "no_negative_values", "spread", "positive_size"]
+AxisProblem = Literal["absent", "too_short", "uneven", "no_points", "too_many_points"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,15 @@ class Training:
     given: Matrix
     so_far: Callable[[Floats, slice], Floats]  # the transforms before it
     axis: Floats | None
+    width: int
+
+    def sample(self, cells: int) -> Floats:
+        """All the rows or, beyond so many cells, a seeded choice."""
+        rows = at_random(self.given.n, max(100, cells // self.given.p), seed=0)
+        try:
+            return np.vstack(list(self.given.with_rows(rows).map(self.so_far)))
+        except Inapplicable as failure:
+            raise Inapplicable(failure.transform, int(rows[failure.row]), failure.column) from None
 
     def map(self, function: Callable[[Floats], R]) -> Iterator[R]:
         """`function` of each block of rows."""
@@ -34,6 +46,7 @@ class Transform(ABC):
     needs: ClassVar[Need] = "positive_size"
     # What `fit` learns.
     reference: Floats | None = None  # a typical row
+    axis: Floats | None = None  # of the columns that it takes, if it changes them
     gaps: list[int] = field(default_factory=list)  # the columns at which a new segment of the axis begins
 
     @property
@@ -44,6 +57,10 @@ class Transform(ABC):
     def fit(self, training: Training) -> Self:
         """With what it learns from the fitted samples."""
         return self
+
+    def outputs(self) -> tuple[Floats, Ints] | None:
+        """If it changes the columns: the new axis, and for each point the nearest of the old."""
+        return None
 
     @abstractmethod
     def apply(self, rows: Floats) -> Floats:
@@ -57,3 +74,13 @@ class Inapplicable(ArithmeticError):
         self.transform = transform
         self.row = row
         self.column = column
+
+
+class UnfitAxis(ValueError):
+    """A transform cannot work along this axis."""
+
+    def __init__(self, transform: Transform, problem: AxisProblem, first: float = 0, last: float = 0) -> None:
+        self.transform = transform
+        self.problem = problem
+        self.first = first  # the ends of the stretch that is concerned
+        self.last = last

@@ -21,6 +21,20 @@ class Log10(Transform):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Log(Transform):
+    """The logarithm to any base, of each value plus an offset."""
+
+    name = "log"
+    needs = "positive_values"
+    base: float
+    offset: float
+
+    def apply(self, rows: Floats) -> Floats:
+        """Takes logarithms."""
+        return np.asarray(np.log(rows + self.offset) / np.log(self.base))
+
+
+@dataclass(frozen=True, kw_only=True)
 class CentredLogRatio(Transform):
     """Natural logarithms less their row's mean."""
 

@@ -29,7 +29,7 @@ def read(path: Path, settings: Read) -> list[Sheet]:
         content = dict(_arrays(loadmat(file), ""))
     lists = {name: words for name, value in content.items() if (words := _words(value))}
     numeric = {name: value for name, value in content.items() if value.ndim == 2 and value.dtype.kind in "fiub"}
-    matrices = {name: value for name, value in numeric.items() if min(value.shape) > 1 or name == settings.sheet}
+    matrices = {name: value for name, value in numeric.items() if min(value.shape) > 1 or name in settings.sheets}
     if not matrices:
         raise UserError(_("The file holds no matrix of numbers. Save one, with a row for each sample."))
     axes = {

@@ -65,7 +65,9 @@ def _no_table() -> UserError:
 def _refuse_other_text(head: bytes) -> None:
     """Markup and instruments' records hold lines of numbers too, which would pass for samples."""
     if re.match(rb"\s*##TITLE *=", head) or re.search(rb"(?m)^##JCAMP", head[:2000]):
-        raise UserError(_("This is a JCAMP-DX file, not a table. Export the spectra as one table, in CSV."))
+        raise UserError(
+            _("This is a JCAMP-DX file, not a table. Put the spectra in a folder of their own, and name that.")
+        )
     lines = [line for line in head[:HEAD_BYTES].splitlines()[:2000] if line.strip()]
     if _DOCUMENT.match(head) or sum(map(bool, map(_KEYED_LINE.match, lines))) > 0.9 * len(lines):
         raise _no_table()

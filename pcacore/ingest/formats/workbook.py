@@ -26,13 +26,13 @@ def read(path: Path, settings: Read) -> list[Sheet]:
         surveys = survey(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
-        hidden -= {settings.sheet}
+        hidden -= set(settings.sheets)
         sheets = []
         for name in (s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet and s.name not in hidden):
             found = surveys.get(name, SheetExtent())
             if not _is_sprawling(found):
                 cells = _cells(book.get_sheet_by_name(name, load_merged_cells=False), found.uncalculated)
-            elif settings.sheet not in (None, name):
+            elif settings.sheet and name not in settings.sheets:
                 cells = Cells.of_text([[None]])  # it is only named
             else:
                 raise _stray_cell(name, found)

@@ -108,11 +108,10 @@ def pivot(upright: Layout, long: Long, settings: Columns) -> Pivoted:
     ][:1]
     of_variables = [index for index in others if index in units or _follows(cells, str(index), str(variable))]
     keys = [index for index in others if index not in of_variables]
-    identifying = present([settings.id or ""], names) if settings.id else []
+    identifying = present(settings.ids, names)
     if identifying:
-        of_variables += [
-            key for key in keys if key not in identifying and not _follows(cells, str(key), str(identifying[0]), 1)
-        ]
+        samples = cells.select(map(str, identifying)).n_unique()
+        of_variables += [key for key in keys if cells.select(map(str, {key, *identifying})).n_unique() > samples]
         keys = [index for index in others if index not in of_variables]
     if not keys:
         raise UserError(_("A long table needs a column that names the sample, besides those of `read.long`."))

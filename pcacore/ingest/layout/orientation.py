@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pcacore.ingest import spectra
 from pcacore.ingest import vocabulary as words
 from pcacore.ingest.layout.header import are_units
 from pcacore.ingest.layout.region import Layout
 from pcacore.ingest.questions import Question, reading
 from pcacore.ingest.sequences import is_monotonic, is_whole
+from pcacore.ingest.spectra.axis import FEWEST_POINTS, is_axis
 from pcacore.ingest.vocabulary import says
 from pcacore.support.i18n import _
 
@@ -183,8 +183,8 @@ class _Signs:
     def _axis_steps(self) -> np.ndarray | None:
         axis = self.body.numbers[:, self.lead]
         axis = axis[~np.isnan(axis)]
-        is_axis = not self.is_named and len(axis) >= spectra.FEWEST_POINTS and is_monotonic(axis)
-        return np.abs(np.diff(axis)) if is_axis else None
+        is_ordered = not self.is_named and len(axis) >= FEWEST_POINTS and is_monotonic(axis)
+        return np.abs(np.diff(axis)) if is_ordered else None
 
     @cached_property
     def _are_curves(self) -> bool:
@@ -198,7 +198,7 @@ class _Signs:
         if says(self.corner, words.TIME) or says(self.corner, words.IDENTIFIER) or axis.max() > 1e5:
             return False
         smooth = np.diff(curves, axis=0).std(axis=0) < 0.3 * curves.std(axis=0)
-        return spectra.is_axis(axis) and bool(smooth.mean() > 0.8)
+        return is_axis(axis) and bool(smooth.mean() > 0.8)
 
 
 def describes_features(heading: str) -> bool:

@@ -20,10 +20,11 @@ def choose_sheet(sheets: Sequence[Sheet], settings: Read, needed: Sequence[str] 
     names = [sheet.name or "" for sheet in sheets]
     copies: list[str] = []
     if settings.sheet and any(names):
-        if settings.sheet not in names:
-            problem = _("There is no sheet “{name}”; the file has {names}.", name=settings.sheet, names=listing(names))
-            raise UserError(paragraph([problem, suggestion(settings.sheet, names)]))
-        chosen = sheets[names.index(settings.sheet)]
+        (wanted,) = settings.sheets
+        if wanted not in names:
+            problem = _("There is no sheet “{name}”; the file has {names}.", name=wanted, names=listing(names))
+            raise UserError(paragraph([problem, suggestion(wanted, names)]))
+        chosen = sheets[names.index(wanted)]
     elif not sheets:
         raise UserError(_("The file is empty. Save the table in it."))
     elif (

@@ -6,12 +6,9 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from pcacore.core.arrays import Ints
-from pcacore.core.parallel import ordered_map
-from pcacore.ingest import limits
-from pcacore.ingest.cells import Cells, Piece, Sheet
+from pcacore.ingest.cells import Cells, Piece, Sheet, whole_sheet
 from pcacore.ingest.dataset import RowCounts, column_number, present
 from pcacore.ingest.grid import Grid
 from pcacore.ingest.layout import long
@@ -19,6 +16,7 @@ from pcacore.ingest.layout.decimal_mark import find_decimal
 from pcacore.ingest.layout.orientation import samples_in_columns
 from pcacore.ingest.layout.region import Layout, described, find_layout
 from pcacore.ingest.layout.turning import turn
+from pcacore.ingest.study.sample_sheet import SampleSheet
 from pcacore.settings.schema import CELL_RANGE, Long, Settings, Span
 from pcacore.support.findings import SetAside
 
@@ -57,8 +55,8 @@ class SheetTable:
         )
 
 
-def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> SheetTable:
-    """`needed` are a model's variables."""
+def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None, names: SampleSheet | None) -> SheetTable:
+    """`needed` are a model's variables, and `names` knows the samples."""
     read, ignore = settings.read, settings.columns.ignore
     shown = read.decimal or find_decimal(sheet.cells, sheet.reading.get("separator"))
     decimal = shown or "."
@@ -71,9 +69,9 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     cells = sheet.cells
     rest = _if_any(sheet.rest)
     upright = lay_out(cells)
-    turned = _is_turned(upright, sheet, settings, needed)
+    turned = _is_turned(upright, sheet, settings, needed, names)
     if rest and (turned or read.long):
-        cells = _whole(cells, rest, decimal)
+        cells = whole_sheet(cells, rest, decimal)
         rest = None
         shown = shown or find_decimal(cells, sheet.reading.get("separator"))
         decimal = shown or "."
@@ -108,7 +106,7 @@ def find_table(sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -
     if turned:
         width = cells.slots.shape[1]
         outside = RowCounts(total=width, set_aside=width - len(range(width)[columns]))
-        return _turned(replace(table, counts=outside, already_ignored=gone), settings)
+        return _turned(replace(table, counts=outside, already_ignored=gone), settings, names)
     if read.long:
         return _pivoted(replace(table, counts=counts, already_ignored=gone), read.long, settings)
     return table
@@ -125,8 +123,9 @@ def _with_merged_labels(layout: Layout, sheet: Sheet, turned: bool) -> Layout:
     return replace(layout, grid=layout.grid.with_merged_filled(ranges))
 
 
-def _turned(table: SheetTable, settings: Settings) -> SheetTable:
-    turned = turn(table.layout, settings)
+def _turned(table: SheetTable, settings: Settings, names: SampleSheet | None) -> SheetTable:
+    headed = names.among(table.layout.names) if names else None
+    turned = turn(table.layout, settings, headed.match if headed else None)
     layout = turned.layout
     return replace(
         table,
@@ -150,7 +149,9 @@ def _pivoted(table: SheetTable, columns: Long, settings: Settings) -> SheetTable
     )
 
 
-def _is_turned(layout: Layout, sheet: Sheet, settings: Settings, needed: Sequence[str] | None) -> bool:
+def _is_turned(
+    layout: Layout, sheet: Sheet, settings: Settings, needed: Sequence[str] | None, names: SampleSheet | None
+) -> bool:
     """Stops with a question where the table may be turned, or long."""
     read, listed = settings.read, settings.columns.variables
     if read.samples_in or read.matrix or read.long:
@@ -159,8 +160,22 @@ def _is_turned(layout: Layout, sheet: Sheet, settings: Settings, needed: Sequenc
     if wanted and len(present(wanted[:1000], layout.names)) >= len(wanted[:1000]):
         return False
     long.refuse_undeclared(layout, settings.columns.ignore)
+    shown = names and _way_shown_by(names, layout)
+    if shown:
+        return shown == "columns"
     # A caller's frame has its samples in rows, by the convention of its library.
     return sheet.reading["format"] != "DataFrame" and samples_in_columns(layout)
+
+
+def _way_shown_by(names: SampleSheet, layout: Layout) -> str | None:
+    """Where the sample sheet's names stand: among the headings, or down one of the first columns."""
+    body = layout.body.crop(slice(200))
+    across = names.among(layout.names)
+    down = [names.among(body.column(int(index)).to_list()) for index in np.flatnonzero(body.filled.any(axis=0))[:5]]
+    best = max(filter(None, down), key=lambda candidate: candidate.merit, default=None)
+    if across and across.match.found.sum() > 1 and (best is None or across.merit > best.merit):
+        return "columns" if across.is_text or across.merit[1] > 0.5 else None
+    return "rows" if best and (best.is_text or best.merit[1] > 0.5) else None
 
 
 def _if_any(pieces: Iterable[Piece]) -> Iterator[Piece] | None:
@@ -176,19 +191,3 @@ def _range(cells: str | None) -> tuple[slice, slice]:
     top, bottom = sorted(map(int, match.group(2, 4)))
     left, right = sorted(map(column_number, match.group(1, 3)))
     return slice(top - 1, bottom), slice(left, right + 1)
-
-
-def _whole(head: Cells, rest: Iterator[Piece], decimal: str) -> Cells:
-    parts, rows = [head], head.height
-    for part in ordered_map(lambda piece: piece.quick_cells(None, decimal), rest):
-        parts.append(part)
-        rows += len(parts[-1].slots)
-        limits.check_in_memory(rows, parts[-1].slots.shape[1])
-    width = max(part.slots.shape[1] for part in parts)
-    starts = np.cumsum([0, *(len(part.text) for part in parts)], dtype=np.int32)
-    padding = [((0, 0), (0, width - part.slots.shape[1])) for part in parts]
-    return Cells(
-        pl.concat([part.text for part in parts]),
-        np.vstack([np.pad(part.slots + starts[i], padding[i]) for i, part in enumerate(parts)]),
-        np.vstack([np.pad(part.stored, padding[i], constant_values=np.nan) for i, part in enumerate(parts)]),
-    )

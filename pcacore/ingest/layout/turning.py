@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from pcacore.core.arrays import Bools, Ints, ratio
 from pcacore.ingest import vocabulary as words
@@ -13,6 +14,7 @@ from pcacore.ingest.layout.header import are_units
 from pcacore.ingest.layout.orientation import MOST_ANNOTATION_ROWS, describes_features
 from pcacore.ingest.layout.region import Layout, described, find_layout
 from pcacore.ingest.sequences import is_monotonic, is_whole
+from pcacore.ingest.study.names import NameMatch
 from pcacore.ingest.vocabulary import says
 from pcacore.settings.schema import Settings
 from pcacore.support.findings import Finding, SetAside
@@ -30,8 +32,8 @@ class Turned:
     lists_features: bool  # so numbers that name them in order are no spectrum
 
 
-def turn(upright: Layout, settings: Settings) -> Turned:
-    """`upright` holds the whole table."""
+def turn(upright: Layout, settings: Settings, known: NameMatch | None) -> Turned:
+    """`upright` holds the whole table. `known` is its headings' match in a sample sheet."""
     ignored = np.isin(np.arange(len(upright.names)), present(settings.columns.ignore, upright.names))
     discreet = bool(settings.columns.ignore)
     top = _first_heading_row(upright)
@@ -45,6 +47,10 @@ def turn(upright: Layout, settings: Settings) -> Turned:
     # Rows of labels would make every column look like text.
     measured = body.crop(body.numeric.sum(axis=1) > 0)
     describing = _describing_columns(upright, measured, settings.read.keep_rows) | ignored
+    strangers = np.zeros(len(describing), dtype=bool)
+    if known:
+        strangers = _not_samples(known, upright.names, settings.read.keep_rows) & ~describing & measured.mostly_numeric
+        describing = (describing | strangers) & ~known.found | ignored
     names = _names_column(upright, measured, describing & ~ignored)
     if names is not None:
         describing[names] = False
@@ -53,8 +59,10 @@ def turn(upright: Layout, settings: Settings) -> Turned:
         cells = measured.column(index).head(200).to_list()
         describing[index] = not (names is not None and index > names and are_units(cells, upright.names[index]))
     describing &= grid.filled.any(axis=0)
-    called = [upright.names[i] or column_letters(int(grid.columns[i])) for i in np.flatnonzero(describing & ~ignored)]
-    set_aside += [SetAside("column", called, "annotation")] if called else []
+    for code, columns in (("annotation", describing & ~ignored & ~strangers), ("not_in_sheet", describing & strangers)):
+        called = [upright.names[index] or column_letters(int(grid.columns[index])) for index in np.flatnonzero(columns)]
+        if called:
+            set_aside.append(SetAside("column", called, code))
 
     layout = find_layout(grid.crop(columns=~describing).turn(), None if names is None else int(grid.columns[names]) + 1)
     headed = 0 if upright.header is None else int(np.searchsorted(grid.rows, upright.grid.rows[upright.header])) + 1
@@ -67,9 +75,37 @@ def turn(upright: Layout, settings: Settings) -> Turned:
         layout,
         counts=counts,
         annotations=annotations,
-        doubts=layout.doubts + _unlike_the_rest(upright, measured, describing, names),
+        names=_without_axis_heading(layout, headed, settings),
+        doubts=layout.doubts if known else layout.doubts + _unlike_the_rest(upright, measured, describing, names),
     )
     return Turned(layout, row_names, set_aside, lists_features)
+
+
+def _not_samples(known: NameMatch, headings: list[str], kept: list[str]) -> Bools:
+    """Columns without a row in the sample sheet, unless they stand among the samples or are named like them."""
+    cells = pl.Series(headings)
+    is_sample = np.logical_or.accumulate(known.found) & np.logical_or.accumulate(known.found[::-1])[::-1]
+    patterns = cells.str.replace_all(r"\d+", "0")
+    is_sample |= patterns.is_in(patterns.filter(known.found).implode()).to_numpy()
+    if (known.rule.prefix or known.rule.suffix) and not known.rule.of_sheet:
+        is_sample |= known.rule.carried_by(cells).to_numpy()
+    is_sample[present(kept, headings)] = True
+    return ~is_sample
+
+
+def _without_axis_heading(turned: Layout, headed: int, settings: Settings) -> list[str]:
+    """The heading of the axis may stand beside a row of groups, which is not about wavelengths."""
+    names = list(turned.names)
+    named = [*settings.label_columns, *(settings.columns.groups or ()), *settings.columns.ignore]
+    last = headed - 1
+    is_beside_groups = (
+        headed > 1
+        and says(names[last], words.AXIS)
+        and turned.body.column(last).n_unique() <= len(turned.body.rows) / 2
+    )
+    if is_beside_groups and "group" not in names and not present(named, [names[last]]):
+        names[last] = "group"
+    return names
 
 
 def _unlike_the_rest(upright: Layout, measured: Grid, describing: Bools, names: int | None) -> list[Finding]:

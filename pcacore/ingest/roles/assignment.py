@@ -10,6 +10,7 @@ import polars as pl
 
 from pcacore.core.arrays import Floats, Ints
 from pcacore.ingest import vocabulary
+from pcacore.ingest.cells import kept_apart
 from pcacore.ingest.dataset import address, column_letters, locate, present
 from pcacore.ingest.findings import NoHeading, SeveralTotals, UnprovenScore, UnprovenTotal, YearColumn
 from pcacore.ingest.grid import Grid
@@ -19,7 +20,7 @@ from pcacore.ingest.roles import derived
 from pcacore.ingest.roles.revision import Evidence
 from pcacore.ingest.roles.rules import Roles, SourceColumn, choose_id, doubts_about
 from pcacore.ingest.roles.summaries import at_edges, summary_names
-from pcacore.ingest.spectra import spectral_axis
+from pcacore.ingest.spectra.axis import spectral_axis
 from pcacore.settings.schema import Columns, Span
 from pcacore.support.errors import UserError, suggestion
 from pcacore.support.findings import SetAside
@@ -55,10 +56,10 @@ class Assignment:
         self.is_spectrum = False
         self.aside: dict[str, list[int]] = defaultdict(list)
 
-    def assign(self, settings: Columns, model_variables: Sequence[str] | None) -> Roles:
-        """Gives every column a role, or sets it aside."""
+    def assign(self, settings: Columns, model_variables: Sequence[str] | None, keys: Sequence[str] = ()) -> Roles:
+        """Gives every column a role, or sets it aside. `keys` name, time or tie together the samples."""
         roles = self.roles
-        listed = self._follow(settings, model_variables)
+        listed = self._follow(settings, model_variables, keys)
         if not listed:
             self._watch_unused()
             self._set_aside_margins()
@@ -74,6 +75,8 @@ class Assignment:
             unnamed = [self.names[index] for index in roles.variables if not self.headings[index]]
             if unnamed and self.table.layout.has_names:
                 roles.findings.append(NoHeading(names=unnamed))
+        if roles.id is not None and roles.id not in roles.stamps and self._column(roles.id).verdict == "date":
+            roles.stamps.append(roles.id)
         others = {*roles.variables, *roles.supplementary, *roles.groups, *self.aside["ignored"]}
         roles.naming = [
             index for index in dict.fromkeys([roles.id, self.first]) if index is not None and index not in others
@@ -101,7 +104,7 @@ class Assignment:
         self.free[indices] = False
         self.aside[code] += indices
 
-    def _follow(self, settings: Columns, model_variables: Sequence[str] | None) -> bool:
+    def _follow(self, settings: Columns, model_variables: Sequence[str] | None, keys: Sequence[str]) -> bool:
         """Carry out the settings, and say whether they list the variables."""
 
         def claim(names: Sequence[str], setting: str) -> list[int]:
@@ -115,10 +118,16 @@ class Assignment:
             others = list(set(self.names) - {*model_variables, *ignored})
             ignored = [name for name in ignored if present([name], self.names) or suggestion(name, others, cutoff=0.8)]
         self.aside["ignored"] = claim(ignored, "columns.ignore")
-        if settings.id is not None:
-            (roles.id,) = claim([settings.id], "columns.id")
+        ids = locate(settings.ids, self.names, "columns.id")
+        if ids:
+            roles.id = ids[0]
+        # One of several columns that name a sample may be a grouping too.
+        self._claim(ids if len(ids) == 1 else [index for index in ids if index in self.aside["ignored"]], "columns.id")
         roles.groups = claim(settings.groups or [], "columns.groups")
         roles.supplementary = claim(settings.supplementary, "columns.supplementary")
+        if len(ids) > 1 and settings.groups is None:
+            roles.groups = [index for index in ids if self.free[index] and self._column(index).repeats]
+        self.free[[index for index in present(keys, self.names) if index != self.table.row_names or ids]] = False
         if isinstance(wanted, Span):
             first, last = sorted(locate([wanted.first, wanted.last], self.names, "columns.variables"))
             roles.variables = self._claim([i for i in range(first, last + 1) if self.free[i]], "columns.variables")
@@ -197,6 +206,7 @@ class Assignment:
         empty = [index for index, code in verdicts.items() if code == "empty"]
         for index in empty if self.is_whole or len(empty) > MOST_WATCHED else ():
             del verdicts[index]
+        self.roles.stamps = [index for index, code in verdicts.items() if code == "date" and columns[index].is_text]
         for index, code in verdicts.items():
             column = columns[index]
             plainly_text = column.is_text and column.distinct and len(column.texts) >= CONVINCING_ROWS
@@ -349,13 +359,3 @@ def column_names(table: SheetTable) -> tuple[list[str], list[str]]:
     ]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     return (kept_apart(pl.Series(names)).to_list() if repeated else names), repeated
-
-
-def kept_apart(names: pl.Series) -> pl.Series:
-    """Repeats become "name (2)", "name (3)" and so on."""
-    while names.is_duplicated().any():
-        name = pl.col("name")
-        count = pl.int_range(1, pl.len() + 1).over("name")
-        numbered = pl.when(count == 1).then(name).otherwise(pl.format("{} ({})", name, count))
-        names = names.to_frame("name").select(numbered).to_series()
-    return names

@@ -27,6 +27,8 @@ class Roles:
     variables: list[int] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
     supplementary: list[int] = field(default_factory=list)
+    stamps: list[int] = field(default_factory=list)  # text that looks like dates or times
+    labels: list[int] = field(default_factory=list)  # that the settings' rules refer to
     naming: list[int] = field(default_factory=list)  # where a row may say that it is a total
     set_aside: list[SetAside] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)

@@ -4,15 +4,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pcacore.core.arrays import Floats
+from pcacore.core.arrays import Floats, Ints
 from pcacore.core.diagnostics.groups import Grouping, level_codes
-from pcacore.core.model import OUTLIER
+from pcacore.core.model import EXTREME, OK, OUTLIER, Limits
 from pcacore.core.ranking import Ranking
 from pcacore.eigen.results import TableFit
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, GREY, ORANGE, PALETTE, Canvas
 from pcacore.report.figures.names import shortened
-from pcacore.report.figures.samples import MOST_LABELS, MOST_MARKED, SamplePlots, first_two, status_labels
+from pcacore.report.figures.samples import MOST_LABELS, MOST_MARKED, SamplePlots, Statistic, first_two, status_labels
 from pcacore.support.i18n import _
 from pcacore.support.terminal import text_width
 
@@ -62,6 +62,14 @@ class FitPlots(SamplePlots):
         axes.set_ylabel(_("Q (distance from the model)"))
         others = np.setdiff1d(np.arange(self.n), self.flagged) if self.n <= FEW_SAMPLES else self.flagged[:0]
         self._name(canvas, axes, x, y, np.append(self.flagged[: 4 if self.is_dense else MOST_LABELS], others))
+
+    def _status_by(self, statistic: Statistic) -> Ints:
+        limit = getattr(self.samples.limits, statistic) or np.inf
+        is_beyond = getattr(self.samples, statistic)[self.rows] > limit
+        return np.where(self.status == OUTLIER, OUTLIER, np.where(is_beyond, EXTREME, OK))
+
+    def _outlier_limits(self) -> Limits:
+        return Limits()  # the screen finds them, not a limit
 
     def _by_group(self, axes: Axes, outlines: dict[int, Floats]) -> list[object]:
         assert self.grouping is not None

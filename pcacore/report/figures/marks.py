@@ -1,8 +1,10 @@
 """Marks that several figures share: clouds of points, limit lines, and labels that never pile up."""
 
 from collections.abc import Sequence
+from datetime import UTC
 
 import numpy as np
+from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
@@ -99,3 +101,13 @@ def label(axes: Axes, x: Floats, y: Floats, names: Sequence[str], avoid: Floats)
         if reach[best] > 6:
             line = to_data([point, centres[best] - sides[best] * half])
             axes.plot(*line.T, color=GREY, linewidth=0.5, scalex=False, scaley=False, zorder=1)
+
+
+def clock_ticks(axes: Axes, has_dates: bool) -> None:
+    """For an x axis in days since 1970. Dates are in figures, which read the same in any language."""
+    start, end = axes.get_xlim()
+    clock = "%H:%M:%S" if end - start < 0.01 else "%H:%M"
+    form = "%Y-%m-%d" if end - start > 6 else f"%m-%d {clock}" if has_dates else clock
+    ticks = dates.AutoDateLocator(UTC, minticks=3, maxticks=7).tick_values(*dates.num2date([start, end], UTC))
+    axes.set_xticks([tick for tick in ticks if start <= tick <= end - (end - start) / 20])  # room for the last label
+    axes.xaxis.set_major_formatter(dates.DateFormatter(form, UTC))

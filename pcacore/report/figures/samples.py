@@ -2,16 +2,20 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from pcacore.core.arrays import Floats, Ints, evenly, largest, ratio
-from pcacore.core.model import EXTREME, OK, OUTLIER, Model
+from pcacore.core.model import EXTREME, OK, OUTLIER, Limits, Model
 from pcacore.eigen.results import SampleAnalysis
 from pcacore.eigen.samples import Samples
+from pcacore.ingest.study.times import DAY
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, ORANGE, Canvas
+from pcacore.report.figures.names import shortened
 from pcacore.support.i18n import _
 from pcacore.wording import terms
 from pcacore.wording.numbers import percent
@@ -19,6 +23,7 @@ from pcacore.wording.numbers import percent
 DENSITY_SAMPLE = 100_000
 MOST_MARKED = 300
 MOST_LABELS = 8
+Statistic = Literal["t2", "q"]
 
 
 def component_label(model: Model, index: int) -> str:
@@ -52,6 +57,45 @@ class SamplePlots(ABC):
     @abstractmethod
     def score_plot(self, canvas: Canvas) -> None:
         """PC2 against PC1."""
+
+    @abstractmethod
+    def _status_by(self, statistic: Statistic) -> Ints:
+        """Of each drawn row, in the chart of one distance."""
+
+    @abstractmethod
+    def _outlier_limits(self) -> Limits: ...
+
+    def control_charts(self, canvas: Canvas) -> None:
+        """T² and Q against time, or in the samples' order, with their limits."""
+        time = self.results.time
+        x = self.rows + 1.0 if time is None else time.values[self.rows] / (DAY if time.is_clock else 1)
+        ends = np.array([0.5, self.n + 0.5]) if time is None else x
+        statistics: list[Statistic] = ["t2", "q"]
+        for axes, name in zip(canvas.axes(2, 1.55, legend=status_labels()), statistics, strict=True):
+            values = getattr(self.samples, name)[self.rows]
+            usual, gross = (getattr(pair, name) for pair in (self.samples.limits, self._outlier_limits()))
+            # One gross fault would flatten the rest against the axis; square roots keep both in view.
+            top = max(values.max(), gross or usual or 0) or 1.0
+            power = 0.5 if top > 8 * (gross or usual or np.inf) else 1.0
+            y = values**power
+            marks.frame(axes, ends, np.array([0, top**power]), margin=0.04)
+            if self.is_dense:
+                marks.density(axes, x, y)
+            elif self.n <= 500:
+                order = np.argsort(x, kind="stable")
+                axes.plot(x[order], y[order], color="#c4c4c4", linewidth=0.7)
+            status = self._status_by(name)
+            handles = self._by_status(axes, x, y, status)
+            marks.limit_line(axes, usual and usual**power)
+            marks.limit_line(axes, gross and gross**power, style=":")
+            if time and time.is_clock:
+                marks.clock_ticks(axes, has_dates=np.abs(x).max() >= 1)
+            else:
+                axes.xaxis.set_major_locator(MaxNLocator(8, integer=time is None, min_n_ticks=1))
+            axes.set_ylabel(("√" if power < 1 else "") + terms.statistic(name))
+            self._name(canvas, axes, x, y, self.flagged[status[self.flagged] > 0][: 4 if self.n > 100 else MOST_LABELS])
+        axes.set_xlabel(shortened([time.name], 60)[0] if time else _("Sample, in input order"))
+        canvas.legend(handles)
 
     def _begin_scores(self, canvas: Canvas, legend: list[str], also_framed: list[Floats]) -> Axes:
         (axes,) = canvas.axes(legend=legend)

@@ -75,7 +75,7 @@ def curves(canvas: Canvas, axis: Floats, values: Floats, title: str, labels: Seq
     for index, row in enumerate(values):
         look = {"color": PALETTE[index % 7], "linestyle": LINE_STYLES[index % 4], "linewidth": 1.1}
         faint = {"color": BLUE, "linewidth": 0.5, "alpha": 0.5}
-        handles += axes.plot(*_outline(axis, row), **(look if labels else faint))  # type: ignore[arg-type]
+        handles += axes.plot(*_broken_at_gaps(axis, row), **(look if labels else faint))  # type: ignore[arg-type]
     if labels:
         axes.axhline(0, color="#d8d8d8", linewidth=0.7, zorder=0.5)
         canvas.legend(handles)
@@ -110,6 +110,15 @@ def observed_against_rebuilt(
     canvas.legend(handles)
     axes.set_xlabel(_("Observed"))
     axes.set_ylabel(_("Rebuilt from PC1"))
+
+
+def _broken_at_gaps(axis: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """No line is drawn across a stretch that was cropped out."""
+    steps = np.abs(np.diff(axis))
+    gaps = np.flatnonzero(steps > max(5 * np.median(steps), np.ptp(axis) / 100)) + 1
+    segments = map(_outline, np.split(axis, gaps), np.split(values, gaps))
+    x, y = np.hstack([np.pad(np.array(segment), ((0, 0), (1, 0)), constant_values=np.nan) for segment in segments])
+    return x[1:], y[1:]
 
 
 def _outline(axis: Floats, values: Floats) -> tuple[Floats, Floats]:

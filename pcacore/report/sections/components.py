@@ -70,6 +70,10 @@ def contribution_table(context: Context[Fit], solution: Solution) -> Table:
         "" if shares[-1, 0] else _("A zero may be an eigenvalue that is lost in rounding beside the first."),
         "" if solution.is_complete else _("Only the leading {count} were computed.", count=total),
     ]
+    if isinstance(context.results, TableFit) and solution is context.results.solution:
+        cells = ["< 0" if share < 0 else f"{100 * share:.2f}" for share in context.results.q2[:count]]
+        columns.append(Column(_("Cumulative Q² (%)"), cells + [""] * (count - len(cells))))
+        notes.append(_("Q² is the share that they predict of values left out; it stops rising where they fit noise."))
     caption = _("Eigenvalues and contributions, {scaling}", scaling=terms.scaling(model.scaling))
     return Table(
         caption,

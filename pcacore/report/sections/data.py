@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
+from pcacore.core.arrays import Floats, evenly
 from pcacore.eigen.findings import BartlettNotSignificant, CorrelatedPairs, DependentVariables, FewSamples, LowKmo
 from pcacore.eigen.results import Analysis, Fit, MatrixFit, Monitoring, SampleAnalysis, TableFit
+from pcacore.ingest.findings import Averaged, AxesAligned, SheetJoined
 from pcacore.preprocess.findings import FilledCells
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures import variables as figures
@@ -50,7 +53,9 @@ def of_samples(context: Context[SampleAnalysis]) -> Iterator[Block]:
 def _input(context: Context[Analysis]) -> Iterator[Block]:
     yield Text(_("Check here that the table was read as you meant: everything else rests on it."), "guide")
     yield from _reading(context.results)
+    yield from context.notes(AxesAligned, SheetJoined, Averaged)
     yield _account(context.results)
+    yield from _variable_account(context.results)
     yield from _set_aside(context.results)
     yield from context.notes(FilledCells, FewSamples)
 
@@ -64,9 +69,9 @@ def _reading(results: Analysis) -> Iterator[Block]:
             "{files} gave the {kind} of {variables:,} variables in {n:,} samples.", kind=kind, n=results.n, **values
         )
     else:
-        read = _("{files} gave {n:,} samples and {variables:,} variables.", n=dataset.values.n, **values)
+        read = _("{files} gave {n:,} samples and {variables:,} variables.", n=dataset.samples_read, **values)
     used = _("Of these, {n:,} samples and {p:,} variables are analysed.", n=results.n, p=len(results.variables))
-    same = dataset.matrix_kind or (results.n, len(results.variables)) == (dataset.values.n, dataset.values.p)
+    same = dataset.matrix_kind or (results.n, len(results.variables)) == (dataset.samples_read, dataset.values.p)
     steps = [terms.transform(step) for step in results.model.transforms.steps]
     below = int(dataset.below_limit.sum())
     yield Text(
@@ -75,32 +80,48 @@ def _reading(results: Analysis) -> Iterator[Block]:
                 read,
                 _("Each sample stands in a column of the file.") if dataset.is_turned else "",
                 "" if same else used,
+                reading.of_spectra(dataset.parts[0].reading) if dataset.is_of_spectrum_files else "",
+                _("The samples' time is {column}.", column=dataset.time.name) if dataset.time else "",
                 reading.non_detects(below, results.settings.read.below_limit) if below else "",
                 _("Each sample is transformed by {steps}; the tables show the result.", steps=listing(steps))
                 if steps
                 else "",
-                _("The reading amounts to these settings:"),
+                "" if dataset.is_of_spectrum_files else _("The reading amounts to these settings:"),
             ]
         )
     )
-    yield Text(reading.as_settings(dataset.parts[0].reading), "code")
+    if not dataset.is_of_spectrum_files:
+        yield Text(reading.as_settings(dataset.parts[0].reading), "code")
 
 
 def _account(results: Analysis) -> Table:
     counts = results.rows
     shown = [*(name for name in counts if counts[name] and name != "total"), "total"]
-    turned = results.dataset.is_turned
+    caption, heading = _("Every row accounted for"), _("Rows of the input")
+    if results.dataset.is_turned:
+        caption, heading = _("Every column accounted for"), _("Columns of the input")
+    elif results.dataset.is_of_spectrum_files:
+        caption, heading = _("Every spectrum accounted for"), _("Spectra")
     columns = [
         Column(_("What became of them"), list(map(reading.row_class, shown)), numeric=False),
-        Column(
-            _("Columns of the input") if turned else _("Rows of the input"), [f"{counts[name]:,}" for name in shown]
-        ),
+        Column(heading, [f"{counts[name]:,}" for name in shown]),
     ]
-    return Table(_("Every column accounted for") if turned else _("Every row accounted for"), columns, footer_rows=1)
+    return Table(caption, columns, footer_rows=1)
+
+
+def _variable_account(results: Analysis) -> Iterator[Block]:
+    counts = results.variable_account
+    cells = [f"{count:,}" if name in ("read", "analysed") else f"{count:+,}" for name, count in counts.items()]
+    if len(counts) > 2:
+        columns = [
+            Column(_("Step"), list(map(reading.variable_class, counts)), numeric=False),
+            Column(_("Number of variables"), cells),
+        ]
+        yield Table(_("Every variable accounted for"), columns, footer_rows=1)
 
 
 def _set_aside(results: Analysis) -> Iterator[Block]:
-    total = sum(len(aside.names) for aside in results.set_aside)
+    total = sum(aside.count for aside in results.set_aside)
     most = UNCUT_ROWS if total <= UNCUT_ROWS else CUT_ROWS // 3
     rows = [
         (reading.called(aside, name), reading.kind(aside), reading.reason(aside, name), reading.remedy(aside))
@@ -132,13 +153,22 @@ def _description(context: Context[SampleAnalysis]) -> Iterator[Block]:
     if any(notes):
         columns.insert(1, Column(_("Unit or label"), notes, numeric=False))
     yield Table(_("The variables"), columns, context.showing(variables=rows))
-    axis = results.axis
-    if axis is not None:
-        spectra = results.prepared.values.thinned(MOST_SPECTRA).read()
-        caption = _("The spectra as analysed ({shown} of {total:,}).", shown=len(spectra), total=results.n)
+    if results.axis is not None:
+        yield from _spectra(context, results.axis)
+
+
+def _spectra(context: Context[SampleAnalysis], axis: Floats) -> Iterator[Block]:
+    results = context.results
+    rows = evenly(results.n, MOST_SPECTRA)
+    counts = {"shown": len(rows), "total": results.n}
+    if results.model.transforms.steps and results.dataset.axis is not None:
+        as_read = results.dataset.values.take(results.prepared.selection.in_dataset(rows))
+        plot = partial(figures.curves, axis=results.dataset.axis, values=as_read, title=_("Signal"))
         yield context.figures.draw(
-            "spectra", caption, lambda canvas: figures.curves(canvas, axis, spectra, _("Signal"))
+            "spectra_before", _("The spectra before the transforms ({shown} of {total:,}).", **counts), plot
         )
+    plot = partial(figures.curves, axis=axis, values=results.prepared.values.take(rows), title=_("Signal"))
+    yield context.figures.draw("spectra", _("The spectra as analysed ({shown} of {total:,}).", **counts), plot)
 
 
 def _matrices(context: Context[Fit]) -> Iterator[Block]:

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from pcacore import __version__
+from pcacore.core.count.cross_validation import FOLDS
 from pcacore.core.count.parallel_analysis import DRAWS
+from pcacore.core.diagnostics.permanova import PERMUTATIONS
 from pcacore.core.limits.formulas import FEWEST_FOR_HELD_OUT_T2, OUTLIER_ALPHA
 from pcacore.core.robust import mcd
-from pcacore.eigen.results import Fit, Monitoring, TableFit
+from pcacore.eigen.results import Analysis, Fit, Monitoring, TableFit
+from pcacore.ingest.findings import Averaged, AxesAligned, SheetJoined
 from pcacore.preprocess.findings import DroppedSamples, DroppedVariables, FilledCells
 from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.sections.context import Context
 from pcacore.support.i18n import _, listing, n_, paragraph
-from pcacore.wording import findings, numbers, terms
+from pcacore.wording import findings, numbers, reading, terms
 
 
 def of_monitoring(context: Context[Monitoring]) -> Iterator[Block]:
@@ -57,8 +62,7 @@ def _fitting(results: Fit) -> Iterator[str]:
         version=__version__,
         solver=terms.solver(solution.solver),
     )
-    if settings.exclude:
-        yield n_("One sample was excluded beforehand.", "{n} samples were excluded beforehand.", len(settings.exclude))
+    yield from _choice(results)
     count = results.prepared.excluded_outliers
     if count:
         yield n_(
@@ -66,6 +70,7 @@ def _fitting(results: Fit) -> Iterator[str]:
             "{n} outliers were excluded, and the model refitted.",
             count,
         )
+    yield from _filters(results, "max_missing", "max_qc_rsd")
     for finding in results.findings:
         if isinstance(finding, DroppedSamples):
             yield n_("One incomplete sample was dropped.", "{n} incomplete samples were dropped.", finding.count)
@@ -76,6 +81,7 @@ def _fitting(results: Fit) -> Iterator[str]:
     steps = model.transforms.steps
     if steps:
         yield _("Each sample was transformed by {steps}.", steps=listing([terms.transform(step) for step in steps]))
+    yield from _filters(results, "top_variance")
     scaled = {
         "center": _("Variables were mean-centred, so the covariance matrix was decomposed (divisor n - 1)."),
         "autoscale": _("Variables were centred and scaled to unit variance, so the correlation matrix was decomposed."),
@@ -121,6 +127,8 @@ def _fitting(results: Fit) -> Iterator[str]:
             draws=draws,
             seed=settings.seed,
         )
+    if isinstance(results, TableFit):
+        yield from _validation(results)
     if model.rotation:
         yield _("The retained loadings were rotated by varimax with Kaiser normalisation.")
     if model.limits.t2 and model.limits.q:
@@ -144,6 +152,52 @@ def _fitting(results: Fit) -> Iterator[str]:
         )
 
 
+def _choice(results: Analysis) -> Iterator[str]:
+    """How the samples that were read became those that are analysed."""
+    for joined in results.found(SheetJoined):
+        yield _("Descriptions of the samples were joined by name from {file}.", file=joined.file)
+    yield from map(findings.describe, results.found(AxesAligned))
+    if results.settings.select:
+        yield _("Only samples with {rule} were selected.", rule=reading.match(results.settings.select))
+    for aside in results.set_aside:
+        if aside.code in reading.EXCLUDED and "reasons" in aside.values:
+            yield n_("One sample was excluded beforehand.", "{n} samples were excluded beforehand.", aside.count)
+        elif aside.values.get("setting") == "exclude_where":
+            yield n_(
+                "One sample was excluded by a rule ({reason}).",
+                "{n} samples were excluded by a rule ({reason}).",
+                aside.count,
+                reason=aside.values["reason"],
+            )
+    yield from map(findings.describe, results.found(Averaged))
+
+
+def _filters(results: Analysis, *codes: str) -> Iterator[str]:
+    for aside in results.set_aside:
+        if aside.code in codes:
+            yield n_(
+                "One variable was filtered out ({reason}).",
+                "{n} variables were filtered out ({reason}).",
+                aside.count,
+                reason=reading.reason(aside, ""),
+            )
+
+
+def _validation(results: TableFit) -> Iterator[str]:
+    if results.model.k <= len(results.q2) and np.isfinite(results.q2[results.model.k - 1]):
+        how = _("approximated from the leverages")
+        if not results.is_q2_approximate:
+            how = _("by cell-wise cross-validation in {count} folds", count=min(FOLDS, results.n))
+        yield _("The Q² of the retained components, {how}, was {q2:.3f}.", how=how, q2=results.q2[results.model.k - 1])
+    if results.permanova:
+        yield _(
+            "Groups were compared by PERMANOVA on Euclidean distances in the scaled table, one grouping at a time, "
+            "with {count} permutations (seed {seed}).",
+            count=PERMUTATIONS,
+            seed=results.settings.seed,
+        )
+
+
 def _monitoring(results: Monitoring) -> Iterator[str]:
     model = results.model
     yield _(
@@ -156,6 +210,7 @@ def _monitoring(results: Monitoring) -> Iterator[str]:
         scaling=terms.scaling(model.scaling),
         k=model.k,
     )
+    yield from _choice(results)
     yield _(
         "A sample is extreme beyond the model's limits for new samples at α = {alpha} for Hotelling's T² or Q, "
         "and an outlier beyond those at {outlier_alpha}.",

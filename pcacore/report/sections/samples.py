@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from pcacore.core.diagnostics.permanova import PERMUTATIONS, Permanova
 from pcacore.core.model import OUTLIER
 from pcacore.eigen.findings import (
     Autocorrelated,
@@ -22,9 +23,16 @@ from pcacore.report.figures import variables as figures
 from pcacore.report.figures.fitted import MOST_ELLIPSES, FitPlots
 from pcacore.report.figures.samples import SamplePlots
 from pcacore.report.sections import ranking
-from pcacore.report.sections.context import UNCUT_ROWS, Context, like_columns, number_columns, shown_components
+from pcacore.report.sections.context import (
+    CUT_ROWS,
+    UNCUT_ROWS,
+    Context,
+    like_columns,
+    number_columns,
+    shown_components,
+)
 from pcacore.support.i18n import _, paragraph
-from pcacore.wording import numbers, terms
+from pcacore.wording import numbers, reading, terms
 
 MOST_EXPLAINED = 10
 
@@ -35,6 +43,8 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
     yield Text(_("A score is a sample's position along a component; samples with like scores are alike."), "guide")
     yield score_table(context, samples)
     yield from _groups(context, samples)
+    if results.permanova:
+        yield _permanova(results.permanova)
     yield Text(_("Unusual samples"), "heading")
     yield Text(
         _(
@@ -49,6 +59,9 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
             [_("T² against Q."), limits_sentence(samples), masked if samples.has_masked_outliers else ""]
         )
         yield context.figures.draw("distances", caption, FitPlots(results, samples).distance_plot)
+    if results.time:
+        caption = paragraph([_("Control charts of the fitted samples."), limits_sentence(samples)])
+        yield context.figures.draw("control_charts", caption, FitPlots(results, samples).control_charts)
     yield from flagged(context, samples)
     if results.exclusion:
         yield from _exclusion(context, results.exclusion)
@@ -165,7 +178,7 @@ def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
 
 def _groups(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Block]:
     count = min(6, shown_components(samples.model))
-    for name, grouping in list(samples.groups.items())[:5]:
+    for name, grouping in [item for item in samples.groups.items() if len(item[1].levels) > 1][:5]:
         levels, centroids = grouping.levels[:UNCUT_ROWS], grouping.centroids[:UNCUT_ROWS, :count]
         columns = [
             Column(name, [*levels, "η²"], numeric=False),
@@ -190,17 +203,43 @@ def _groups(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
     yield from context.notes(SmallGroups)
 
 
+def _permanova(tests: dict[str, Permanova]) -> Table:
+    columns = [
+        Column(_("Grouping"), list(tests), numeric=False),
+        Column(_("Number of groups"), [f"{test.levels:,}" for test in tests.values()]),
+        Column(_("Number of samples"), [f"{test.n:,}" for test in tests.values()]),
+        Column("R²", numbers.fixed([test.r2 for test in tests.values()], 3)),
+        Column("F", [numbers.number(test.f, 4) for test in tests.values()]),
+        Column("p", numbers.fixed([test.p for test in tests.values()], 3)),
+    ]
+    note = _(
+        "R² is the share of all the variance that lies between the groups. p is from {count} permutations, so it is "
+        "never below 0.001, and it is too small where samples are replicates or follow each other in time.",
+        count=PERMUTATIONS,
+    )
+    return Table(_("Do the groups differ? (PERMANOVA)"), columns, note, unfolded=True)
+
+
 def _exclusion(context: Context[TableFit], effect: Exclusion) -> Iterator[Block]:
     model = context.results.model
-    (aside,) = (aside for aside in context.results.set_aside if aside.code == "excluded")
-    names = aside.names[:UNCUT_ROWS]
+    reasons = {
+        name: reading.given_reason(aside, name)
+        for aside in context.results.set_aside
+        if aside.code == "excluded"
+        for name in aside.names
+    }
+    rows = context.results.prepared.excluded_rows
+    assert rows is not None
+    shown = UNCUT_ROWS if len(rows) <= UNCUT_ROWS else CUT_ROWS
+    names = context.results.dataset.samples.gather(rows[:shown]).to_list()
     yield Text(_("Excluded samples"), "heading")
     columns = [
         Column(_("Sample"), names, numeric=False),
-        Column(_("Reason"), [aside.values["reasons"][name] for name in names], numeric=False),
-        *number_columns(["T²", "Q"], np.column_stack([effect.t2, effect.q])[:UNCUT_ROWS], 3),
+        Column(_("Reason"), [reasons[name] for name in names], numeric=False),
+        *number_columns(["T²", "Q"], np.column_stack([effect.t2, effect.q])[:shown], 3),
     ]
-    yield Table(_("The excluded samples, projected on the model that leaves them out"), columns)
+    note = _("Showing {shown} of {total:,} samples.", shown=shown, total=len(rows)) if shown < len(rows) else ""
+    yield Table(_("The excluded samples, projected on the model that leaves them out"), columns, note)
     yield from context.notes(ExclusionEffect)
     if effect.n:
         count = min(len(effect.angles), len(effect.percent), 6)

@@ -6,6 +6,7 @@ from pcacore.preprocess.findings import (
     DroppedVariables,
     FilledCells,
     IncompleteSamples,
+    MostlyBelowLimit,
     NotMissingAtRandom,
 )
 from pcacore.support.i18n import _, listing, n_, paragraph
@@ -101,4 +102,20 @@ def _incomplete_samples(found: IncompleteSamples) -> str:
         "{n} samples have missing values and are judged on the cells they have, which can hide a fault: {names}.",
         found.count,
         names=listing(found.names, found.count),
+    )
+
+
+@describe.register
+def _mostly_below_limit(found: MostlyBelowLimit) -> str:
+    names = listing(found.names, found.count)
+    if found.is_stated:
+        cause = _("Over half the values of {names} are below the detection limit.", names=names)
+    else:
+        cause = _(
+            "In {names}, over half the samples share the least value, as when a number stands for “below the "
+            "detection limit”.",
+            names=names,
+        )
+    return paragraph(
+        [cause, _("Such a variable says little, and may make outliers of the rest. Consider leaving it out.")]
     )

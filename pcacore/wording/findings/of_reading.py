@@ -1,16 +1,23 @@
 """What the reading noticed. Each doubt comes with the setting that settles it."""
 
 from pcacore.ingest.findings import (
+    Averaged,
+    AxesAligned,
     CountingColumn,
     DesignCode,
     HiddenSamples,
     HiddenVariables,
     NoHeader,
     NoHeading,
+    NoReplicates,
+    NotAveraged,
+    NotInSheet,
     Quantities,
     RepeatedColumns,
     RepeatedSamples,
+    ReplicatesDisagree,
     SeveralTotals,
+    SheetJoined,
     ShortHeader,
     SimilarLabels,
     SummaryInside,
@@ -21,8 +28,9 @@ from pcacore.ingest.findings import (
     YearColumn,
 )
 from pcacore.settings.schema import as_setting
-from pcacore.support.i18n import _, listing, n_
+from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording.findings.dispatch import describe
+from pcacore.wording.numbers import number
 
 
 @describe.register
@@ -199,3 +207,80 @@ def _similar_labels(found: SimilarLabels) -> str:
 
 def _ignoring(name: str) -> str:
     return as_setting("columns", {"ignore": [name]})
+
+
+@describe.register
+def _axes_aligned(found: AxesAligned) -> str:
+    return n_(
+        "The axis of {names} lay up to {most} of a step off that of {onto}, onto which it was linearly interpolated.",
+        "The axes of {n} files ({names}) lay up to {most} of a step off that of {onto}, onto which they were "
+        "linearly interpolated.",
+        found.count,
+        names=listing(found.names, found.count, most=3),
+        most=number(found.most, 2),
+        onto=found.onto or _("the model"),
+    )
+
+
+@describe.register
+def _sheet_joined(found: SheetJoined) -> str:
+    dropped = [_("the files' extensions")] if found.drops_extensions else []
+    if found.prefix:
+        dropped.append(_("the prefix “{text}”", text=found.prefix))
+    if found.suffix:
+        dropped.append(_("the suffix “{text}”", text=found.suffix))
+    how = _("Names were matched exactly.")
+    if dropped and found.of_sheet:
+        how = _("The sheet's names were matched without {dropped}.", dropped=listing(dropped))
+    elif dropped:
+        how = _("The samples' names were matched without {dropped}.", dropped=listing(dropped))
+    joined = _("The sample sheet {file} was joined by its column {column}.", file=found.file, column=found.column)
+    unused = n_("One of its rows is for no sample here.", "{n} of its rows are for no sample here.", found.unused_rows)
+    return paragraph([joined, how, unused if found.unused_rows else ""])
+
+
+@describe.register
+def _not_in_sheet(found: NotInSheet) -> str:
+    return n_(
+        "{file} has no row for the sample {names}, which therefore has no group and matches no rule on the "
+        "sheet's columns.",
+        "{file} has no row for {n} samples, which therefore have no group and match no rule on the sheet's "
+        "columns: {names}.",
+        found.count,
+        file=found.file,
+        names=listing(found.names, found.count),
+    )
+
+
+@describe.register
+def _averaged(found: Averaged) -> str:
+    return _(
+        "{before:,} replicates were averaged by {by} to {after:,} samples, of {each} each.",
+        before=found.before,
+        by=_("file name") if found.by == "stem" else found.by,
+        after=found.after,
+        each=str(found.most) if found.fewest == found.most else f"{found.fewest}–{found.most}",
+    )
+
+
+@describe.register
+def _no_replicates(found: NoReplicates) -> str:
+    return _("No two samples share their {by}, so nothing is averaged. Check `average_by`.", by=found.by)
+
+
+@describe.register
+def _not_averaged(found: NotAveraged) -> str:
+    return _(
+        "The model's samples were means by {by}, which the new ones lack. Single measurements scatter more, and may "
+        "raise false alarms.",
+        by=found.by,
+    )
+
+
+@describe.register
+def _replicates_disagree(found: ReplicatesDisagree) -> str:
+    return _(
+        "Some replicates of one sample differ in {names}, so their mean has no such group. Check that they are "
+        "replicates.",
+        names=listing(found.names),
+    )

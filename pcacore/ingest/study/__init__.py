@@ -1,0 +1,1 @@
+"""What joins, times, chooses and averages the samples of a study."""
