@@ -8,6 +8,10 @@ from benchmarks import corpus
 from benchmarks.harness import header, row
 from benchmarks.simulation import fit
 from pcacore.core.arrays import Floats
+from pcacore.core.blocks import Matrix
+from pcacore.core.centred import CentredTable
+from pcacore.core.count.cross_validation import approximate_q2
+from pcacore.core.decomposition import Decomposition
 from pcacore.core.model import OUTLIER
 from pcacore.preprocess.codes import CODES
 from pcacore.support.errors import UserError
@@ -49,6 +53,14 @@ def finding_shares(tables: list[Floats]) -> dict[tuple[str, str], float]:
     return {key: 100 * count / fitted for key, count in counts.most_common()}
 
 
+def q2_difference(values: Floats) -> float:
+    """Between the cross-validated Q² and the approximation that large tables get."""
+    decomposition = Decomposition(CentredTable.of(Matrix.of(values[:, values.std(axis=0) > 0])), "kaiser", seed=0)
+    found = decomposition.subspace("autoscale")
+    exact, approximate = (q2[: found.k][-1] for q2 in (decomposition.q2(found), approximate_q2(found, len(values))))
+    return float(abs(max(exact, 0) - max(approximate, 0)))
+
+
 def main() -> None:
     tables = complete_tables()
     header("Fitted rows", "Tables", "Limit", "Mean, %", "Tables with 2-9%", "Worst, %", "`outlier`, %")
@@ -57,6 +69,8 @@ def main() -> None:
         for name, own in zip(("T²", "Q"), rates.T, strict=False):
             within = f"{np.mean((own >= 2) & (own <= 9)):.0%}"
             row(fitted, len(rates), name, float(own.mean()), within, float(own.max()), float(rates[:, 2].mean()))
+    differences = [q2_difference(np.asarray(table, dtype=float)) for table in tables if len(table) >= 600]
+    print("\nQ², approximate against exact: median, 90%, worst", np.percentile(differences, [50, 90, 100]).round(3))
     shares = finding_shares(tables)
     header("Finding", "Warning, % of tables", "Note, %")
     for code in dict.fromkeys(code for code, _severity in shares):
