@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+VENDOR := pcacore/report/script/vendor
 PIP := $(BIN)/python -m pip install --quiet
 
-.PHONY: reports test test-lowest lint schema messages lock
+.PHONY: reports test test-lowest lint schema messages charts lock
 
 reports: .venv/installed
 	$(BIN)/snakemake --cores 4 --quiet all
@@ -17,11 +18,12 @@ test-lowest: .venv/installed-dev
 	$(BIN)/uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/lowest.txt --editable '.[dev]'
 	.venv/lowest/bin/pytest -n 2
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx eslint pcacore/report/script tools
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -33,6 +35,16 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
 	$(PIP) --constraint requirements.lock --editable '.[dev]'
 	touch $@ .venv/installed
+
+node_modules/installed: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@
+
+# The bundle is committed, so that users need no Node.
+charts: node_modules/installed
+	npx esbuild tools/echarts.js --bundle --minify --global-name=echarts --log-level=warning --outfile=$(VENDOR)/echarts.js \
+	  --banner:js='/*! Apache ECharts, (c) The Apache Software Foundation, Apache License 2.0; with ZRender and parts of d3, BSD-3-Clause. */'
+	cd node_modules && cat echarts/NOTICE echarts/LICENSE echarts/licenses/* zrender/LICENSE > ../$(VENDOR)/LICENSE
 
 schema: .venv/installed
 	$(BIN)/python tests/schemas.py

@@ -19,6 +19,7 @@ from pcacore.pipeline.job import Job
 from pcacore.pipeline.keys import STEPS
 from pcacore.pipeline.project import find_analyses
 from pcacore.pipeline.workspace import Workspace
+from pcacore.report import pdf
 from pcacore.settings.loader import to_yaml
 from pcacore.settings.schema import Settings
 from pcacore.support import files
@@ -32,9 +33,14 @@ T = pd.DataFrame({"a": [1.0, 2, 3, 4, 5], "b": [2.0, 1, 4, 3, 5]}, index=list("v
 
 def need(available, what):
     """Skip where something optional is absent. CI installs everything, so there its absence is a failure."""
+
     if not available:
         (pytest.fail if os.environ.get("PCACORE_NO_SKIPS") else pytest.skip)(f"needs {what}")
     return available
+
+
+def chromium():
+    return need(next(filter(None, map(shutil.which, pdf.COMMANDS + pdf.INSTALLED)), None), "Chromium")
 
 
 def shared(path):

@@ -15,6 +15,9 @@ from pcacore.export import csv
 from pcacore.export.tables import all_tables
 from pcacore.ingest.formats.frames import as_text
 from pcacore.pipeline import inputs
+from pcacore.support.errors import UserError
+from pcacore.support.i18n import _
+from pcacore.versions.version import Version
 
 
 class Content(Protocol):
@@ -29,6 +32,9 @@ class Content(Protocol):
 
     def page(self) -> bytes:
         """The report, without links to files beside it."""
+
+    def computed(self) -> Analysis:
+        """The analysis itself, for what its tables do not hold."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,10 @@ class Computed(Content):
         index = _own_labels(frame["0"], self.labels) if table.header[0] == "sample" else None
         return _to_pandas(frame, table.header, index)
 
+    def computed(self) -> Analysis:
+        """As it is."""
+        return self.analysis
+
     def page(self) -> bytes:
         """Built now."""
         from pcacore.report.document import compose
@@ -58,7 +68,7 @@ class Computed(Content):
         from pcacore.report.sections import build_report
 
         settings = inputs.without_machine_paths(self.analysis.settings, None)
-        return report_page(compose(build_report(self.analysis), settings, None), csv_as=None).encode()
+        return report_page(compose(build_report(self.analysis), settings, None), files_as=None).encode()
 
 
 @dataclass(frozen=True)
@@ -79,7 +89,15 @@ class Stored(Content):
 
     def page(self) -> bytes:
         """The published page."""
-        return re.sub(rb' <a href="[^"]+\.csv">[^<]*</a>', b"", (self.folder / "report.html").read_bytes())
+        return re.sub(rb' <a href="[^"#]+">[^<]*</a>', b"", (self.folder / "report.html").read_bytes())
+
+    def computed(self) -> Analysis:
+        """Run again from the version's own input."""
+        version = Version.verified(self.folder)
+        dataset = version.dataset(None)
+        if dataset is None:
+            raise UserError(_("This version does not archive its input, so its figures cannot be drawn again."))
+        return version.steps.analyse(dataset, None)
 
     def __reduce__(self) -> tuple[type["Copied"], tuple[dict[str, pd.DataFrame], bytes]]:
         # A pickle may be opened where the version is not.
@@ -105,6 +123,10 @@ class Copied(Content):
     def page(self) -> bytes:
         """As it was copied."""
         return self.report
+
+    def computed(self) -> Analysis:
+        """A copy holds only tables."""
+        raise UserError(_("To draw a published version's figures, load it again with `pcacore.load`."))
 
 
 def _to_pandas(frame: pl.DataFrame, header: list[str], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
@@ -134,14 +156,11 @@ def _read(path: Path) -> pd.DataFrame:
     header = csv.read_header(path)
     text = csv.scan_text(path).collect()
     status = header.index("status") if path.stem == "scores" else len(header)
+    leading_texts = {"group_centroids": 2, "filled_cells": 2, "causes": 3}.get(path.stem, 1)
 
     def typed(index: int, column: pl.Series) -> pl.Series:
         counts = header[index] in ("rank", "rank_low", "rank_high", "samples", "missing_cells")
-        names = (
-            index == 0
-            or (index >= status and not counts)
-            or (index == 1 and path.stem in ("group_centroids", "filled_cells"))
-        )
+        names = index < leading_texts or (index >= status and not counts)
         whole = counts and not column.str.contains(r"\D").any()
         return csv.restored(column).alias(column.name) if names else column.cast(pl.Int64 if whole else pl.Float64)
 

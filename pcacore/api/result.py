@@ -5,7 +5,7 @@ import os
 import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -18,6 +18,9 @@ from pcacore.support.errors import UserError
 from pcacore.support.findings import Summary
 from pcacore.support.i18n import _, in_language, listing
 from pcacore.wording.answer import summarise
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 ROUTINE = (
     "as_names",
@@ -98,6 +101,12 @@ class Result:
             return judged.scores
         rotated = judged.table("rotated_scores")
         return judged.scores.assign(**{str(name): column.to_numpy() for name, column in rotated.items()})
+
+    def plot(self, kind: str = "scores", **options: Any) -> "Figure":
+        """One of scores, loadings, biplot, scree or influence. The options are those of the `plot` setting."""
+        from pcacore.api.plots import plot
+
+        return plot(self._content.computed(), kind, options)
 
     def to_html(self, path: str | os.PathLike[str]) -> None:
         """Writes the report as one page."""

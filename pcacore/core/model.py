@@ -27,6 +27,10 @@ class Limits:
         """The share of good samples beyond either limit."""
         return 1 - (1 - alpha) ** ((self.t2 is not None) + (self.q is not None))
 
+    def excess(self, t2: Floats, q: Floats) -> Floats:
+        """The greater of each sample's distances, in multiples of its limit."""
+        return np.asarray(np.maximum(t2 / (self.t2 or np.inf), q / (self.q or np.inf)))
+
     def exceeded(self, t2: Floats, q: Floats) -> np.ndarray:
         """Whether each sample is beyond either limit."""
         return (t2 > (self.t2 or np.inf)) | (q > (self.q or np.inf))
@@ -72,6 +76,11 @@ class Subspace:
     def sd(self) -> Floats:
         """Of the variables before scaling."""
         return np.sqrt(self.variances) * self.scale
+
+    @property
+    def usual_band(self) -> Floats:
+        """Two rows: each variable's mean less and plus two standard deviations."""
+        return np.array([self.mean - 2 * self.sd, self.mean + 2 * self.sd])
 
     @property
     def score_coefficients(self) -> Floats:

@@ -11,6 +11,7 @@ from pcacore.support.findings import Finding, Named, Note
 class Onset:
     """The sample at which alarms become the rule, and their shares before and from it."""
 
+    row: int
     name: str
     before: float
     after: float
@@ -143,6 +144,7 @@ class ExtremeSamples(Named, Note):
     kind = "extreme_samples"
     total: int
     expected: float  # as a share
+    is_chance: bool
 
 
 @dataclass(frozen=True, kw_only=True)

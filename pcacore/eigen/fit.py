@@ -22,7 +22,7 @@ from pcacore.core.solvers import TABULATED
 from pcacore.eigen import outliers, remarks
 from pcacore.eigen.fitting import Fitting, ranking_directions, rotated
 from pcacore.eigen.results import Exclusion, MatrixFit, Scree, Solution, TableFit
-from pcacore.eigen.samples import Samples, describe_samples, project
+from pcacore.eigen.samples import Samples, describe_samples, project, with_rotation_shown
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess.selection import Prepared
 from pcacore.settings.schema import Settings
@@ -139,7 +139,7 @@ def _common_results(fitting: Fitting, models: list[Model], checked: list[Check])
 
 def _solution(decomposition: Decomposition, model: Model) -> Solution:
     def themes(loadings: Floats) -> list[Theme]:
-        return [theme_of(column, model.transforms.is_spectrum) for column in loadings.T[:TABULATED]]
+        return [theme_of(column, model.transforms.is_spectrum) for column in loadings.T[: max(TABULATED, model.k)]]
 
     solved = decomposition.solved(model.scaling)
     return Solution(
@@ -147,7 +147,7 @@ def _solution(decomposition: Decomposition, model: Model) -> Solution:
         solved.solver,
         is_complete=solved.following is None,
         counts_by_rule=decomposition.counts_by_rule(model.scaling),
-        themes=themes(model.loadings[:, : model.k]),
+        themes=themes(model.loadings),
         rotated_themes=themes(model.rotation.pattern) if model.rotation else [],
     )
 
@@ -180,12 +180,13 @@ def _with_samples(
     status = model.limits.exceeded(seen.t2, seen.q).astype(np.int8)
     if prepared.screening:
         status[prepared.screening.outliers] = OUTLIER
-    return describe_samples(fitting.dataset, prepared, model, seen, status, model.limits, robust), checked
+    samples = describe_samples(fitting.dataset, prepared, model, seen, status, model.limits, fitting.settings, robust)
+    return with_rotation_shown(samples, fitting.dataset, prepared, folder), checked
 
 
 def _permanova(fitting: Fitting, lead: Samples) -> dict[str, Permanova]:
     codes = {}
-    for name, grouping in lead.groups.items():
+    for name, grouping in lead.principal.groups.items():
         if len(grouping.levels) < MOST_LEVELS - 1:
             own = level_codes(fitting.prepared.selection.kept(fitting.dataset.groups[name]), grouping.levels)
             codes[name] = np.where(own < len(grouping.levels), own, -1)

@@ -45,7 +45,7 @@ def monitor(
         status = model.classify_new(seen.t2, seen.q)
         for departure in prepared.departures:
             status[departure.rows] = OUTLIER
-        by_scaling.append(describe_samples(dataset, prepared, model, seen, status, model.new_limits))
+        by_scaling.append(describe_samples(dataset, prepared, model, seen, status, model.new_limits, settings))
         checked += checks.check_projection(model, prepared.values, seen.scores, seen.q)
     model, lead = models[0], by_scaling[0]
     # Where there are outliers, they are the real alarms; the merely extreme may be chance.
@@ -58,6 +58,7 @@ def monitor(
         models=list(models),
         checks=checks.worst(checked),
         by_scaling=by_scaling,
+        worst_alarms=len(worst),
         alarm_profile=profile,
         alarm_causes=[] if profile is None else peaks(profile, model.transforms.is_spectrum),
     )
@@ -92,7 +93,7 @@ def _alarms(run: Monitoring) -> Alarms:
         expected=rate * run.n,
         in_runs=most if model.serial_time >= serial.STRONG else None,
         by_limits=not run.prepared.departures,
-        onset=step and Onset(run.names(sequence[[step[0]]])[0], before=step[1], after=step[2]),
+        onset=step and Onset(int(sequence[step[0]]), run.names(sequence[[step[0]]])[0], before=step[1], after=step[2]),
     )
 
 
@@ -145,6 +146,6 @@ def _drift(run: Monitoring) -> Iterator[Finding]:
 def _profile(prepared: Prepared, model: Model, rows: Ints) -> Floats:
     """Each variable's share of the distance, averaged over these samples."""
     rows = rows[at_random(len(rows), max(20, sizes.ALARM_PROFILE_CELLS // prepared.values.p), seed=0)]
-    weights = distance_contributions(model, prepared.values.take(rows), model.new_limits)[0] ** 2
+    weights = distance_contributions(model, prepared.values.take(rows), model.new_limits).weights ** 2
     profile: Floats = ratio(weights, weights.sum(axis=1, keepdims=True)).mean(axis=0)
     return profile

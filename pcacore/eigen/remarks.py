@@ -5,6 +5,7 @@ import numpy as np
 from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.core.diagnostics import themes
 from pcacore.core.diagnostics.adequacy import LOW_KMO, Adequacy, correlated_pairs
+from pcacore.core.diagnostics.drift import most_by_chance
 from pcacore.core.diagnostics.groups import FEWEST_FOR_ELLIPSE
 from pcacore.core.limits import serial
 from pcacore.core.model import EXTREME, Limits, Model
@@ -61,12 +62,12 @@ def on_samples(fit: TableFit) -> list[Finding]:
     if samples.status_counts[EXTREME]:
         names = fit.names(samples.flagged[samples.status[samples.flagged] == EXTREME][:MOST_NAMED])
         expected = samples.limits.chance(model.alpha)
-        findings.append(
-            ExtremeSamples(names=names, count=samples.status_counts[EXTREME], total=model.n, expected=expected)
-        )
+        count = samples.status_counts[EXTREME]
+        is_chance = count <= most_by_chance(model, model.n, expected)
+        findings.append(ExtremeSamples(names=names, count=count, total=model.n, expected=expected, is_chance=is_chance))
     if model.serial_time >= serial.STRONG:
         findings.append(Autocorrelated(time=model.serial_time))
-    for name, grouping in samples.groups.items():
+    for name, grouping in samples.principal.groups.items():
         small = [level for level, n in zip(grouping.levels, grouping.counts, strict=True) if n < FEWEST_FOR_ELLIPSE]
         if small:
             findings.append(SmallGroups(group=name, names=small[:MOST_NAMED], count=len(small)))

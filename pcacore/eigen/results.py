@@ -16,6 +16,7 @@ from pcacore.core.diagnostics.themes import Theme
 from pcacore.core.model import OUTLIER, Model
 from pcacore.core.ranking import Ranking
 from pcacore.core.solvers import Solver
+from pcacore.eigen.findings import Alarms, Onset
 from pcacore.eigen.samples import Samples
 from pcacore.ingest.dataset import Dataset, Timeline
 from pcacore.preprocess.account import account_of_rows, account_of_variables
@@ -108,6 +109,14 @@ class SampleAnalysis(Analysis):
     def groups(self) -> dict[str, pl.Series]:
         """Each analysed sample's level, by grouping."""
         return {name: self.prepared.selection.kept(cells) for name, cells in self.dataset.groups.items()}
+
+    def numbers(self, name: str, rows: Ints) -> Floats | None:
+        """A supplementary or an analysed variable's values in these rows; None if there is no such."""
+        if name in self.dataset.supplementary:
+            return self.dataset.supplementary[name][self.prepared.selection.in_dataset(rows)]
+        if name in self.variables:
+            return self.prepared.values.with_columns(np.array([self.variables.index(name)])).take(rows)[:, 0]
+        return None
 
     @cached_property
     def time(self) -> Timeline | None:
@@ -226,6 +235,7 @@ class TableFit(Fit, SampleAnalysis):
 class Monitoring(SampleAnalysis):
     """New samples, judged by published models."""
 
+    worst_alarms: int  # how many: the outliers, or else all
     alarm_profile: Floats | None  # each variable's share in the worst alarms
     alarm_causes: list[Band]
 
@@ -235,6 +245,11 @@ class Monitoring(SampleAnalysis):
         selection = self.prepared.selection
         rows = selection.in_table(selection.filled[:, 0])
         return np.bincount(rows, minlength=self.n) if len(rows) else None
+
+    @property
+    def onset(self) -> Onset | None:
+        """Where alarms become the rule, if they do."""
+        return self.found(Alarms)[0].onset
 
     def in_sequence(self) -> Ints:
         """The rows in the order of their times, or else of the input."""

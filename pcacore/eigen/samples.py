@@ -1,6 +1,5 @@
 """Projects the samples on a model and describes those that stand out."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,16 +9,18 @@ import polars as pl
 
 from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.core.blocks import Matrix
-from pcacore.core.diagnostics import groups
-from pcacore.core.diagnostics.causes import MOST_CAUSES, Explanation, explain, moved_constant
-from pcacore.core.diagnostics.groups import Grouping
+from pcacore.core.diagnostics.causes import Explanation, as_explanation
 from pcacore.core.model import EXTREME, OK, OUTLIER, Limits, Model, Subspace
 from pcacore.core.projection import ProjectedTable, project_table
+from pcacore.eigen.causes import causes_of
+from pcacore.eigen.space import ScoreSpace
 from pcacore.ingest.dataset import Dataset
 from pcacore.preprocess import Prepared
+from pcacore.settings.schema import Settings
 from pcacore.support.matrix_file import stored
 
 MOST_EXPLAINED = 20
+MOST_WITH_CAUSES = 100_000  # unless all tables are asked for
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,10 @@ class Samples:
     flagged: Ints  # the rows that stand out most, the worst first
     explanations: list[Explanation]  # of the flagged rows
     worst_rebuilt: Ints  # by the first component alone
-    groups: dict[str, Grouping]
-    supplementary: dict[str, Floats]
+    causes: pl.DataFrame
+    has_all_causes: bool  # or only those of `flagged`: under another scaling than the leading one, or of very many
+    principal: ScoreSpace
+    shown: ScoreSpace  # rotated, where a fit is
     robustly_explained: bool  # the outliers, that is
 
     @cached_property
@@ -61,27 +64,6 @@ def project(model: Model, prepared: Prepared, folder: Path | None) -> ProjectedT
     return project_table(model, prepared.values, keep)
 
 
-def _explained(prepared: Prepared, model: Model, rows: Ints, fit: Subspace, yardstick: Limits) -> Iterator[Explanation]:
-    """Only measured cells are quoted. An imputed one is no cause; a non-detect can be, but has no value."""
-    selection = prepared.selection
-    values = prepared.values.take(rows)
-    own = selection.in_dataset(rows)
-    cells = selection.filled[np.isin(selection.filled[:, 0], own)]
-    filled = np.array([np.isin(selection.columns, cells[cells[:, 0] == row, 1]) for row in own])
-    if model.transforms.half_minima is None:
-        values[filled] = np.nan
-    for row, gaps, found in zip(
-        rows, filled, explain(fit, values, yardstick, model.transforms.is_spectrum), strict=True
-    ):
-        moved = [
-            moved_constant(d.name, float(value), d.usual)
-            for d in prepared.departures
-            for value in d.values[d.rows == row]
-        ]
-        causes = [replace(cause, value=np.nan) if gaps[cause.band.peak] else cause for cause in found.causes]
-        yield Explanation("constant", moved[:MOST_CAUSES]) if moved else Explanation(found.by, causes)
-
-
 def describe_samples(
     dataset: Dataset,
     prepared: Prepared,
@@ -89,11 +71,12 @@ def describe_samples(
     seen: ProjectedTable,
     status: Ints,
     limits: Limits,
+    settings: Settings,
     robust: tuple[Subspace, Limits] | None = None,
 ) -> Samples:
     """An outlier has pulled the model towards itself, so it is explained by the robust fit where there is one."""
     rows = np.flatnonzero(status)
-    excess = np.maximum(seen.t2[rows] / (limits.t2 or np.inf), seen.q[rows] / (limits.q or np.inf))
+    excess = limits.excess(seen.t2[rows], seen.q[rows])
     outlying = status[rows] == OUTLIER
     if prepared.screening:
         excess[outlying] = prepared.screening.excess
@@ -101,12 +84,13 @@ def describe_samples(
         excess[np.searchsorted(rows, departure.rows)] = np.finfo(np.float32).max
     outliers, others = (rows[part][largest(excess[part], MOST_EXPLAINED)] for part in (outlying, ~outlying))
     others = others[: max(MOST_EXPLAINED - len(outliers), 3)]
-    explanations = [
-        explanation
-        for chosen, (fit, yardstick) in ((outliers, robust or (model, limits)), (others, (model, limits)))
-        if len(chosen)
-        for explanation in _explained(prepared, model, chosen, fit, yardstick)
-    ]
+    flagged = np.concatenate([outliers, others])
+    leads = settings.scaling is None or model.scaling == settings.scaling[0]
+    explains_all = leads and (len(rows) <= MOST_WITH_CAUSES or "all_tables" in settings.export)
+    chosen = (rows[outlying], rows[~outlying]) if explains_all else (np.sort(outliers), np.sort(others))
+    causes = causes_of(prepared, model, [(chosen[0], *(robust or (model, limits))), (chosen[1], model, limits)])
+    of_flagged = causes.filter(pl.col("row").is_in(flagged))
+    space = ScoreSpace.of(dataset, prepared.selection, model, seen.scores)
     return Samples(
         model,
         seen.scores,
@@ -114,16 +98,22 @@ def describe_samples(
         seen.q,
         status,
         limits,
-        np.concatenate([outliers, others]),
-        explanations,
+        flagged,
+        [as_explanation(of_flagged.filter(row=row)) for row in flagged.tolist()],
         seen.worst_rebuilt,
-        {
-            name: groups.describe_groups(prepared.selection.kept(cells), seen.scores, dataset.level_order.get(name, ()))
-            for name, cells in dataset.groups.items()
-        },
-        {
-            name: groups.correlations(prepared.selection.kept(pl.Series(values)).to_numpy(), seen.scores)
-            for name, values in dataset.supplementary.items()
-        },
+        causes,
+        explains_all,
+        space,
+        space,
         robust is not None,
     )
+
+
+def with_rotation_shown(samples: Samples, dataset: Dataset, prepared: Prepared, folder: Path | None) -> Samples:
+    """So that the text, the plots and the groups all speak of the same axes."""
+    model, rotation = samples.model, samples.model.rotation
+    if rotation is None:
+        return samples
+    blocks = samples.scores.map(lambda block, _: rotation.scores(block))
+    scores = stored(blocks, folder, f"rotated_{model.scaling}", model.k)
+    return replace(samples, shown=ScoreSpace.of(dataset, prepared.selection, model, scores, rotation))

@@ -13,7 +13,7 @@ from pcacore.wording.terms import components
 
 ColumnValues = pl.Series | np.ndarray  # a two-dimensional array stands for several columns
 PIECE_CELLS = 400_000
-ALWAYS_WRITTEN = ("eigenvalues", "eigenvectors", "loadings", "contributions", "scores", "ranking")
+ALWAYS_WRITTEN = ("eigenvalues", "eigenvectors", "loadings", "contributions", "scores", "ranking", "causes")
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,27 @@ def all_tables(results: Analysis) -> Iterator[ResultTable]:
         yield _of_arrays(
             "ranking", header, results.sample_names, ranking.score, ranking.rank, ranking.rank_low, ranking.rank_high
         )
+    if isinstance(results, SampleAnalysis) and results.samples.has_all_causes:
+        yield _causes(results, results.samples.causes)
     if isinstance(results, SampleAnalysis) and len(results.filled_cells):
         rows, columns = results.filled_cells.T
         names = results.sample_names.gather(rows), variables.gather(columns)
         yield _of_arrays("filled_cells", ["sample", "variable", "value"], *names, results.filled_values)
+
+
+def _causes(results: SampleAnalysis, causes: pl.DataFrame) -> ResultTable:
+    """A band of a spectrum goes by its peak."""
+    rows = causes["row"].to_numpy()
+    names = causes["constant"].zip_with(causes["constant"] != "", pl.Series(results.variables).gather(causes["peak"]))
+    numbers = ["value", "expected", "usual", "share"]
+    return _of_arrays(
+        "causes",
+        ["sample", "status", "variable", *numbers],
+        results.sample_names.gather(rows),
+        pl.Series(STATUSES).gather(results.samples.status[rows]),
+        names,
+        *(causes[name].fill_nan(None) for name in numbers),
+    )
 
 
 def _of_arrays(path: str, header: list[str], *columns: ColumnValues) -> ResultTable:
@@ -141,15 +158,15 @@ def _sample_tables(results: SampleAnalysis, samples: Samples) -> Iterator[Result
         yield table(
             "rotated_scores", components(model.k, "RC"), lambda span: [rotation.scores(samples.scores.read(span))]
         )
-    if samples.supplementary:
-        correlations = np.array(list(samples.supplementary.values()))
+    if samples.principal.supplementary:
+        correlations = np.array(list(samples.principal.supplementary.values()))
         yield _of_arrays(
             f"{model.scaling}/supplementary",
             ["variable", *headings],
-            pl.Series(list(samples.supplementary)),
+            pl.Series(list(samples.principal.supplementary)),
             correlations,
         )
-    groupings = samples.groups
+    groupings = samples.principal.groups
     if groupings:
         yield _of_arrays(
             f"{model.scaling}/group_centroids",

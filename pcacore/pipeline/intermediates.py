@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 def save(content: object, folder: Path, without: Collection[str] = ()) -> None:
     """Stores a record, but for the fields that `load` will be given."""
-    columns = count()
+    frames = count()
     numbers: dict[int, int] = {}  # a record that is referred to twice is stored once
 
     def encode(value: Any) -> Any:
@@ -34,9 +34,11 @@ def save(content: object, folder: Path, without: Collection[str] = ()) -> None:
             np.save(arrays, value, allow_pickle=False)
             return {"array": start}
         if isinstance(value, pl.Series):
-            name = f"column{next(columns)}.arrow"
-            value.to_frame().write_ipc(folder / name)
-            return {"column": name}
+            return {"column": encode(value.to_frame())}
+        if isinstance(value, pl.DataFrame):
+            name = f"frame{next(frames)}.arrow"
+            value.write_ipc(folder / name)
+            return {"frame": name}
         if isinstance(value, list | tuple):
             plain = set(map(type, value)) <= {str, int, float}
             return {
@@ -72,9 +74,11 @@ def load(kind: type[T], folder: Path, **given: object) -> T:
             case {"array": start}:
                 arrays.seek(start)
                 return np.load(arrays, allow_pickle=False)
-            case {"column": name}:
+            case {"column": frame}:
+                return decode(frame).to_series()
+            case {"frame": name}:
                 with (folder / name).open("rb") as file:
-                    return pl.read_ipc(file).to_series()
+                    return pl.read_ipc(file)
             case {"list": items, "plain": plain}:
                 return items if plain else list(map(decode, items))
             case {"tuple": items}:

@@ -23,7 +23,7 @@ STEP_SETTINGS = {
     "preprocess": ("filter", "missing", "transform", "outliers", "seed"),
     "eigen": ("scaling", "components", "limits", "rotation", "ranking"),
     "export": ("export",),
-    "report": (),
+    "report": ("plot",),
     "publish": ("title", "author", "reason", "credit", "archive_input"),
 }
 STEPS = tuple(STEP_SETTINGS)

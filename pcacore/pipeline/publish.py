@@ -188,5 +188,5 @@ def _write_documents(job: Job, settings: Settings, manifest: Manifest, report: R
     if "pdf" in settings.export:
         # Without links: in a PDF they would become absolute paths.
         printed = job.output / "report.pdf"
-        print_pdf(report_page(document, csv_as="names"), printed)
+        print_pdf(report_page(document, files_as="names"), printed)
         shutil.move(printed, staging / printed.name)

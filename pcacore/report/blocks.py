@@ -37,6 +37,7 @@ class Column:
     numeric: bool = True
     marked: list[int] = field(default_factory=list)  # rows whose cell is set in bold
     tints: list[float] = field(default_factory=list)  # from -1 to 1, for cells that are shaded by their value
+    is_partial: bool = False  # it names only some of the samples or variables
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,14 @@ class Table:
     paired_from: int | None = None  # from this column on, columns belong together two by two
     only_in: Literal["html", "docx"] | None = None
     unfolded: bool = False  # if it is long, it scrolls on screen instead of being folded away
+    is_detail: bool = False  # folded away however short, unless the whole report is
+    landmark: str = ""  # its entry in the contents
+    other_files: list[str] = field(default_factory=list)  # that hold the columns which `csv` lacks
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether rows are left out, so that sorting or copying it would mislead."""
+        return self.columns[0].is_partial
 
     @property
     def height(self) -> int:
@@ -102,6 +111,7 @@ class Section:
     key: str
     title: str
     blocks: list[Block]
+    is_folded: bool = False
 
 
 @dataclass(frozen=True)
@@ -111,6 +121,8 @@ class Report:
     summary: Summary
     lead_figure: Figure
     sections: list[Section]
+    is_short: bool  # as a worked example is, which shows every step
+    explorer: str  # its data, as JSON; empty without samples
 
 
 def page_share(columns: list[Column]) -> float:

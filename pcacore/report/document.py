@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePath
 from typing import Any
+from urllib.parse import quote
 
 from pcacore.report.blocks import Block, Bullets, Column, Figure, Report, Section, Table, Text
 from pcacore.settings.loader import to_yaml
@@ -14,6 +15,9 @@ from pcacore.support.i18n import Language, _, in_language, paragraph
 from pcacore.versions import narrative
 from pcacore.versions.manifest import Manifest
 from pcacore.versions.software import software
+from pcacore.versions.store import REPORTS
+
+LINKED_VERSIONS = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,10 @@ class Document:
     summary: Summary
     lead_figure: Figure
     sections: list[Section]
+    is_short: bool
+    explorer: str
+    exports: list[str]
+    links: dict[str, str]  # to the pages and files around it, by their text
 
 
 def compose(report: Report, settings: Settings, manifest: Manifest | None) -> Document:
@@ -36,7 +44,7 @@ def compose(report: Report, settings: Settings, manifest: Manifest | None) -> Do
         if manifest:
             name = _("{analysis}, version {version}", analysis=manifest.analysis, version=manifest.version)
             byline = [name, _time(manifest.created), *byline, _("Report ID {id}", id=manifest.report_id)]
-        provenance = Section("provenance", _("Provenance"), list(_provenance(settings, manifest)))
+        provenance = Section("provenance", _("Provenance"), list(_provenance(settings, manifest)), is_folded=True)
         tables, figures = count(1), count(1)
 
         def figure(block: Figure) -> Figure:
@@ -59,7 +67,22 @@ def compose(report: Report, settings: Settings, manifest: Manifest | None) -> Do
             manifest.summary if manifest else report.summary,
             figure(report.lead_figure),
             [replace(section, blocks=list(numbered(section.blocks))) for section in [*report.sections, provenance]],
+            report.is_short,
+            report.explorer,
+            list(settings.export),
+            _links(settings, manifest) if manifest else {},
         )
+
+
+def _links(settings: Settings, manifest: Manifest) -> dict[str, str]:
+    """A version cannot know of later ones, but the index does."""
+    links = {_("All analyses and versions"): "../../index.html"}
+    links |= {entry.version: f"../{quote(entry.version)}/report.html" for entry in manifest.history[-LINKED_VERSIONS:]}
+    model = manifest.model and f"{manifest.model.analysis}/{manifest.model.version}"
+    if model and settings.model == f"{REPORTS.as_posix()}/{model}":
+        links[_("Model")] = f"../../{quote(model)}/report.html"
+    extras = {"docx": ("Word", "report.docx"), "xlsx": ("Excel", "tables.xlsx"), "pdf": ("PDF", "report.pdf")}
+    return links | dict(extras[name] for name in settings.export if name in extras)
 
 
 def _time(created: str) -> str:
@@ -74,7 +97,10 @@ def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block
         rows = {given.name: given.sha256 for given in manifest.inputs[:50]}
         for role, other in ((_("Model"), manifest.model), (_("Previous version"), manifest.previous)):
             rows |= {f"{role} ({other.analysis}/{other.version})": other.digest} if other else {}
-        columns = [Column(_("Input"), list(rows), numeric=False), Column("SHA-256", list(rows.values()), numeric=False)]
+        columns = [
+            Column(_("Input"), list(rows), numeric=False, is_partial=len(manifest.inputs) > 50),
+            Column("SHA-256", list(rows.values()), numeric=False),
+        ]
         note = "" if settings.archive_input else _("The input itself is not archived.")
         if manifest.is_extract:
             note = _("The input has ignored columns or hidden sheets, so only an extract of what was read is archived.")
@@ -101,11 +127,16 @@ def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block
     versions = manifest.software if manifest else software()
     yield Text(_(", ").join(f"{name} {version}" for name, version in versions.items()), "note")
     yield Text(_("Settings"), "heading")
-    written = to_yaml(_filled(settings.as_written()))
+    written = to_yaml(
+        _filled(settings.as_written() | {"plot": settings.plot.model_dump(mode="json", exclude_defaults=True)})
+    )
     yield Text(written if len(written) < 20_000 else f"{written[:20_000]}\n…", "code")
 
 
 def _filled(settings: dict[str, Any]) -> dict[str, Any]:
     """Without those that are blank. `ranking` is not entered, since it says something even when it is empty."""
-    pruned = {key: _filled(value) if key in ("read", "columns", "filter") else value for key, value in settings.items()}
+    pruned = {
+        key: _filled(value) if value and key in ("read", "columns", "filter", "metadata") else value
+        for key, value in settings.items()
+    }
     return {key: value for key, value in pruned.items() if value not in (None, [], {})}

@@ -50,9 +50,14 @@ def css_string(text: str) -> Markup:
     return Markup('"{}"').format("".join(c if c.isalnum() or c in " -_." else f"\\{ord(c):06x}" for c in text))
 
 
+def anchor(title: str) -> str:
+    """The identifier of a table that the contents list."""
+    return "table-" + re.sub(r"\W+", "-", title.lower())
+
+
 def kind(block: object) -> str:
     """A block's class, by which the template chooses its macro."""
     return type(block).__name__
 
 
-FILTERS = {one.__name__: one for one in (prose, breakable, equation, rows, css_string, kind, page_share)}
+FILTERS = {one.__name__: one for one in (prose, breakable, equation, rows, css_string, anchor, kind, page_share)}

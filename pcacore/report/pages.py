@@ -1,5 +1,6 @@
 """The HTML pages: a report, and the index of all analyses."""
 
+import base64
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -17,11 +18,13 @@ from pcacore.versions.manifest import Manifest, read_manifest
 if TYPE_CHECKING:
     from pcacore.report.document import Document
 
+SCRIPT = Path(__file__).with_name("script")
 
-def report_page(document: "Document", csv_as: Literal["links", "names"] | None = "links") -> str:
-    """A page that stands alone has no CSV files beside it to refer to."""
+
+def report_page(document: "Document", files_as: Literal["links", "names"] | None = "links") -> str:
+    """A page that stands alone has no files beside it to refer to, and one for printing only names them."""
     with in_language(document.language):
-        return printable(_templates().get_template("report.html").render(document=document, csv_as=csv_as))
+        return printable(_templates().get_template("report.html").render(document=document, files_as=files_as))
 
 
 def write_index(reports: Path) -> None:
@@ -56,6 +59,18 @@ def _readable(version: Path) -> Manifest | None:
         return None
 
 
+def _modules() -> dict[str, str]:
+    """The script's modules as an import map, which lets one offline file hold them with no bundler."""
+    return {
+        path.stem: "data:text/javascript;base64," + base64.b64encode(path.read_text(encoding="utf-8").encode()).decode()
+        for path in sorted(SCRIPT.glob("*.js"))
+    }
+
+
+def _charting_library() -> str:
+    return (SCRIPT / "vendor/echarts.js").read_text(encoding="utf-8")
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -65,6 +80,6 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"_": _, "n_": n_}
+    environment.globals |= {"_": _, "n_": n_, "modules": _modules, "charting_library": _charting_library}
     environment.filters |= FILTERS
     return environment

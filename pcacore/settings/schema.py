@@ -15,6 +15,7 @@ from pydantic import (
 
 from pcacore.core.scaling import Scaling
 from pcacore.settings.base import Distinct, Name, SettingsGroup, Several
+from pcacore.settings.plot import PlotSettings
 from pcacore.settings.study import ExclusionRule, Filter, Match, Metadata, OrJustTheFile
 from pcacore.settings.transforms import TransformSetting
 from pcacore.support.i18n import Language, _, paragraph
@@ -172,6 +173,7 @@ class Settings(SettingsGroup):
     ranking: RankingSettings | None = None
     seed: int = Field(0, ge=0)
     model: str | None = Field(None, description="Judge the samples by this published version, and fit nothing.")
+    plot: PlotSettings = PlotSettings()
     export: Distinct[Export] = Field([], description="Extras to publish.")
     archive_input: Literal["auto"] | bool = Field(
         "auto", description="Keep the input in each version. auto: without its ignored columns and hidden sheets."

@@ -95,11 +95,14 @@ def labelled(label: str, text: str) -> str:
     return _("{name}: {state}", name=label, state=text)
 
 
-def listing(names: Sequence[str], total: int | None = None, most: int = 10) -> str:
-    """Names as a phrase: "a, b and c", or "a, b and 40 more"."""
+def listing(names: Sequence[str], total: int | None = None, most: int = 10, either: bool = False) -> str:
+    """Names as a phrase: "a, b and c", "a, b or c", or "a, b and 40 more"."""
     shown = [" ".join(name.split()) for name in names[:most]]
     comma = _(", ")
     hidden = (total or len(names)) - len(shown)
+    if either and (hidden or shown[1:]):
+        last = n_("one other", "{n} others", hidden) if hidden else shown.pop()
+        return _("{names} or {last}", names=comma.join(shown), last=last)
     if hidden:
         return _("{names} and {hidden:,} more", names=comma.join(shown), hidden=hidden, total=hidden + len(shown))
     return _("{names} and {last}", names=comma.join(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)

@@ -81,7 +81,7 @@ class Version:
             return None
         return {given.name: at_hand[given.sha256] for given in self.manifest.inputs}
 
-    def dataset(self, folder: Path, offered: Sequence[Path] = ()) -> Dataset | None:
+    def dataset(self, folder: Path | None, offered: Sequence[Path] = ()) -> Dataset | None:
         """Read again from the inputs or else taken from the extract; None if there are neither."""
         sources = self.sources(offered)
         if sources:

@@ -1,5 +1,7 @@
 """The answer: a few sentences on what was found and how far to trust it."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from pcacore.core.diagnostics.causes import Band, Cause, Explanation
@@ -15,14 +17,17 @@ from pcacore.eigen.findings import (
     Outliers,
     RulesDisagree,
 )
-from pcacore.eigen.results import Analysis, Fit, Monitoring, SampleAnalysis, TableFit
+from pcacore.eigen.results import Analysis, Fit, Monitoring, SampleAnalysis, Solution, TableFit
 from pcacore.eigen.samples import Samples
+from pcacore.eigen.space import Association, ScoreSpace
 from pcacore.support.findings import Summary
 from pcacore.support.i18n import _, listing, n_, paragraph
 from pcacore.wording import findings, reading, terms
 from pcacore.wording.numbers import against, number, percent
 
 FEWEST_FOR_FIRM_LIMITS = 30
+MOST_ASSOCIATIONS = 4
+FEW_ALARMS = 4
 
 
 def summarise(results: Analysis) -> Summary:
@@ -65,18 +70,33 @@ def theme(results: Fit, name: str, about: Theme) -> str:
     return _("{name} follows mainly {names}.", name=name, names=rising or falling)
 
 
-def why(model: Model, explanation: Explanation) -> str:
+def answered_components(model: Model) -> range:
+    """Those that the answer explains: the two of its plot, and a third if it is retained."""
+    return range(min(3, max(2, model.k)))
+
+
+def meanings(results: Fit, solution: Solution, components: Iterable[int], rotated: bool = True) -> str:
+    """What each of these components is about. Those that are no larger than chance have no meaning to give."""
+    prefix, themes = ("RC", solution.rotated_themes) if rotated and solution.rotated_themes else ("PC", solution.themes)
+    sentences = []
+    for index in (index for index in components if index < len(themes) and solution.has_structure):
+        name = f"{prefix}{index + 1}"
+        subject = name if index < solution.model.k else _("{name} (not retained)", name=name)
+        sentences.append(theme(results, subject, themes[index]))
+    return paragraph(sentences)
+
+
+def why(model: Model, explanation: Explanation, most: int = 2) -> str:
     """The variables behind a flagged sample, with the values that show it."""
     names = model.variables
     parts = []
-    for cause in explanation.causes[:2]:
+    for cause in explanation.causes[:most]:
         if cause.constant:
             parts.append(_moved(cause, is_transformed=bool(model.transforms.steps)))
             continue
-        excess = cause.relative if explanation.by == "q" else cause.z
         values = {"name": terms.band_in_words(cause.band, names)}
         if model.transforms.is_spectrum or model.transforms.steps or np.isnan(cause.value):
-            parts.append(_("{name} is high", **values) if excess > 0 else _("{name} is low", **values))
+            parts.append(_("{name} is high", **values) if cause.is_high else _("{name} is low", **values))
             continue
         values["value"], values["expected"] = against(cause.value, cause.expected)
         if explanation.by == "q":
@@ -110,18 +130,21 @@ def _answer(results: Fit) -> list[str]:
         variables=len(results.variables),
         scaling=terms.scaling(model.scaling),
     )
-    prefix, themes = ("RC", solution.rotated_themes) if solution.rotated_themes else ("PC", solution.themes)
-    named = zip(terms.components(3, prefix), themes, strict=False)
-    # Components that are no larger than chance have no meaning to give.
-    meaning = paragraph(theme(results, name, about) for name, about in named) if solution.has_structure else ""
+    meaning = meanings(results, solution, answered_components(model))
     if meaning and solution.rotated_themes:
         meaning = _("After varimax rotation, {meaning}", meaning=meaning)
     doubts = [*results.found(RulesDisagree), *results.found(ExclusionEffect)]
     trust = paragraph([*map(findings.describe, doubts), _checks(results)])
     if not isinstance(results, TableFit):
         return [size, meaning, trust]
-    use = _ranking(results) or _groups(results.samples, model.k)
-    return [size, meaning, use, _samples(results, results.samples), trust]
+    return [
+        size,
+        meaning,
+        _ranking(results),
+        _associations(results.samples.shown),
+        _samples(results, results.samples),
+        trust,
+    ]
 
 
 def _samples(results: TableFit, samples: Samples) -> str:
@@ -142,6 +165,8 @@ def _samples(results: TableFit, samples: Samples) -> str:
     if not count:
         return "" if samples.limits.t2 is None else _("None of the {n:,} samples is beyond the limits.", n=results.n)
     (extreme,) = results.found(ExtremeSamples)
+    if extreme.is_chance:
+        return _("No sample stands out beyond chance.")
     beyond = n_(
         "One sample ({share}) is beyond the {limit} limit, where chance puts about {expected}.",
         "{n} samples ({share}) are beyond the {limit} limit, where chance puts about {expected}.",
@@ -159,20 +184,29 @@ def _stands_out(results: SampleAnalysis, samples: Samples) -> str:
     return _("Sample {name} stands out most: {cause}.", name=name, cause=cause) if cause else ""
 
 
-def _groups(samples: Samples, k: int) -> str:
-    if not samples.groups:
-        return ""
-    name, grouping = next(iter(samples.groups.items()))
-    if not 1 < len(grouping.levels) <= len(samples.status) / 2:
-        return ""
-    best = int(np.argmax(grouping.eta_squared[:k]))
-    share = percent(100 * grouping.eta_squared[best], 0)
+def told_associations(space: ScoreSpace) -> list[Association]:
+    """Those that matter, and the first grouping in any case."""
+    first = next(iter(space.groups), None)
+    return [one for one in space.associations if one.matters or one.name == first]
+
+
+def _associations(space: ScoreSpace) -> str:
+    told = told_associations(space)
+    others = [f"{one.name} ({space.name(one.component)})" for one in told[MOST_ASSOCIATIONS:] if one.matters]
+    also = _("Others that go with a component: {names}.", names=listing(others, most=6)) if others else ""
+    return paragraph([*(association(space, one) for one in told[:MOST_ASSOCIATIONS]), also])
+
+
+def association(space: ScoreSpace, one: Association) -> str:
+    """How a grouping or a supplementary variable goes with its component."""
+    values = {"name": one.name, "component": space.name(one.component)}
+    if one.correlation is not None:
+        return _("{name} correlates with {component} (r = {r:.2f}).", r=one.correlation, **values)
     return _(
-        "Grouping by {group} accounts for {share} of the variance along PC{best}, where chance would give {chance}.",
-        group=name,
-        share=share,
-        best=best + 1,
-        chance=percent(100 * grouping.chance, 0),
+        "Grouping by {name} accounts for {share} of the variance along {component}, where chance would give {chance}.",
+        share=percent(100 * one.share, 0),
+        chance=percent(100 * one.chance, 0),
+        **values,
     )
 
 
@@ -192,12 +226,7 @@ def _ranking(results: TableFit) -> str:
 
 def _verdict(results: Monitoring) -> list[str]:
     (alarms,) = results.found(Alarms)
-    samples, model = results.samples, results.model
-    causes = []
-    if alarms.count > 1 and alarms.severity == "warning" and results.alarm_causes:
-        causes.append(_("The alarms point mainly to {names}.", names=_bands(results.alarm_causes, results.variables)))
-    if alarms.count:
-        causes.append(_stands_out(results, samples))
+    model = results.model
     basis = n_(
         "The model has {n} component, fitted to {samples:,} samples; its limits are at α = {alpha}.",
         "The model has {n} components, fitted to {samples:,} samples; its limits are at α = {alpha}.",
@@ -210,10 +239,33 @@ def _verdict(results: Monitoring) -> list[str]:
     held = [findings.describe(finding) for finding in results.found(ModelHoldsOutliers) if finding.severity == "info"]
     return [
         findings.describe(alarms),
-        paragraph(causes),
+        *_alarm_causes(results, alarms),
         paragraph(others),
         paragraph([basis, rough if model.n < FEWEST_FOR_FIRM_LIMITS else "", *held, _checks(results)]),
     ]
+
+
+def _alarm_causes(results: Monitoring, alarms: Alarms) -> list[str]:
+    """A line for each of a few alarms; of many, what the worst have in common."""
+    samples = results.samples
+    if 1 < alarms.count <= min(FEW_ALARMS, len(samples.flagged)):
+        named = zip(results.names(samples.flagged), samples.flagged, samples.explanations, strict=True)
+        return [
+            _(
+                "{name} ({status}): {cause}.",
+                name=name,
+                status=terms.status(samples.status[row]),
+                cause=why(results.model, explanation, most=1),
+            )
+            for name, row, explanation in named
+        ]
+    common = ""
+    if results.worst_alarms > 1 and alarms.severity == "warning" and results.alarm_causes:
+        values = {"count": results.worst_alarms, "names": _bands(results.alarm_causes, results.variables)}
+        common = _("The alarms point mainly to {names}.", names=values["names"])
+        if results.worst_alarms < alarms.count:
+            common = _("The {count:,} worst alarms point mainly to {names}.", **values)
+    return [paragraph([common, _stands_out(results, samples)])] if alarms.count else []
 
 
 def _checks(results: Analysis) -> str:

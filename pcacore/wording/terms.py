@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from pcacore.core.arrays import Floats
 from pcacore.core.diagnostics.causes import Band, Cause
 from pcacore.core.model import Limits
 from pcacore.core.transforms.axis import Crop, Resample
@@ -10,11 +11,17 @@ from pcacore.core.transforms.base import Transform
 from pcacore.core.transforms.filters import Baseline, SavitzkyGolay
 from pcacore.core.transforms.logarithms import Log
 from pcacore.support.i18n import _, listing
+from pcacore.wording.numbers import number, percent
 
 
 def components(count: int, prefix: str = "PC") -> list[str]:
     """PC1, PC2 and so on."""
     return [f"{prefix}{index + 1}" for index in range(count)]
+
+
+def axis_title(prefix: str, shares: Floats, index: int) -> str:
+    """Such as "PC1 (36.2%)"."""
+    return f"{prefix}{index + 1} ({percent(shares[index])})" if index < len(shares) else _("(no second component)")
 
 
 def scaling(name: str) -> str:
@@ -35,6 +42,11 @@ def statistic(name: str) -> str:
 def limits(known: Limits) -> str:
     """The distances that have a limit."""
     return _("T² or Q") if known.t2 and known.q else "Q" if known.q else "T²"
+
+
+def limit_values(known: Limits) -> str:
+    """Such as "T² = 5.9, Q = 2.1"; empty if there are none."""
+    return _(", ").join(f"{name} = {number(value)}" for name, value in (("T²", known.t2), ("Q", known.q)) if value)
 
 
 def limit_method(name: str) -> str:

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import DATA, T, factor_table, fit, found, load_csv, load_json
+from matplotlib.path import Path as Outline
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import pcacore
 from pcacore import UserError
+from pcacore.core.diagnostics.groups import ellipse
 from pcacore.core.diagnostics.themes import theme_of
 from pcacore.report.sections import build_report
 from pcacore.wording.answer import summarise
@@ -90,7 +92,7 @@ def test_an_exclusion_shows_the_results_with_and_without():
 
 def test_a_supplementary_variable():
     results = fit(T.assign(s=[1, 2, 3, 4, 6]), columns=AB | {"supplementary": ["s"]})
-    assert round(results.samples.supplementary["s"][0], 4) == 0.9531
+    assert round(results.samples.principal.supplementary["s"][0], 4) == 0.9531
     assert_allclose(results.model.eigenvalues, [1.8, 0.2])
 
 
@@ -128,12 +130,10 @@ def test_a_typing_error_is_an_outlier_and_its_variable_is_named(column):
     assert f"Sample S11 stands out most: {table.columns[column]} is" in " ".join(summary.answer)
 
 
-def test_group_ellipses_hold_their_share():
-    table = factor_table(4000, 5)
-    samples = fit(table.assign(g=["p", "q"] * 2000), columns={"groups": ["g"]}).samples
-    grouping = samples.groups["g"]
-    unit = np.linalg.solve(grouping.ellipses[0], (samples.scores.read()[::2, :2] - grouping.centroids[0, :2]).T)
-    assert (np.linalg.norm(unit, axis=0) < 1).mean() == pytest.approx(0.95, abs=0.015)
+@pytest.mark.parametrize("share", [0.5, 0.95])
+def test_group_ellipses_hold_their_share(share):
+    points = factor_table(4000, 2).to_numpy()
+    assert Outline(ellipse(points, share)).contains_points(points).mean() == pytest.approx(share, abs=0.02)
 
 
 def test_missing_values_follow_the_policy():

@@ -79,10 +79,10 @@ def test_factominer(name):
     signs = np.sign((model.loadings[:, :count] * correlations).sum(axis=0))
     assert_allclose(model.loadings[:, :count] * signs, correlations, atol=1e-9)
     assert_allclose(100 * model.eigenvectors[:, :count] ** 2, theirs["variables"]["contributions"], atol=1e-7)
-    if samples.supplementary:
-        ours = np.array(list(samples.supplementary.values())) * signs
+    if samples.principal.supplementary:
+        ours = np.array(list(samples.principal.supplementary.values())) * signs
         assert_allclose(ours, theirs["supplementary_variables"]["correlations"], atol=1e-9)
-    for grouping in samples.groups.values():
+    for grouping in samples.principal.groups.values():
         assert_allclose(grouping.eta_squared[:count], theirs["supplementary_groups"]["eta2"][0], atol=1e-9)
 
 

@@ -128,7 +128,7 @@ def test_what_the_file_declares():
 
 
 def test_merged_labels_fill_down():
-    assert fit(CASES / "merged_group_labels.xlsx").samples.groups["batch"].counts.tolist() == [5] * 4
+    assert fit(CASES / "merged_group_labels.xlsx").samples.principal.groups["batch"].counts.tolist() == [5] * 4
 
 
 def test_hidden_rows_and_columns_are_named_on_the_first_screen():

@@ -154,5 +154,5 @@ def test_hidden_and_merged_cells_as_libreoffice_saves_them(tmp_path, kind):
     original = fit(ROOT / f"tests/cases/{names[0]}.xlsx")
     for code in ("hidden_samples", "hidden_variables"):
         assert found(hidden, code) == found(original, code)
-    assert merged.samples.groups["batch"].counts.tolist() == [5] * 4
+    assert merged.samples.principal.groups["batch"].counts.tolist() == [5] * 4
     assert "ratio" in recalculated.variables

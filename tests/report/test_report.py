@@ -13,7 +13,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import DATA, ROOT, Project, factor_table, fit, load_csv, need
+from helpers import DATA, ROOT, Project, chromium, factor_table, fit, load_csv, need
 from matplotlib import font_manager
 from PIL import Image
 
@@ -52,47 +52,18 @@ def pages(tmp_path_factory):
     return {name: project.publish(name, language=name[-2:], **cases[name[:-3]]) / "report.html" for name in PAGES}
 
 
-def chromium():
-    return need(next(filter(None, map(shutil.which, pdf.COMMANDS + pdf.INSTALLED)), None), "Chromium")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    program = chromium()
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=list(pdf.OFFLINE[1:]))
-
-
-@pytest.fixture
-def visit(browser):
-    def open_page(path, width=1280, **options):
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        opened.append(page)
-        page.on("request", lambda request: request.url == path.as_uri() or complaints.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", complaints.append)
-        page.goto(path.as_uri())
-        return page
-
-    opened, complaints = [], []
-    yield open_page
-    for page in opened:
-        page.close()
-    assert not [complaint for complaint in complaints if not str(complaint).startswith("data:")]
-
-
 @pytest.mark.parametrize("name", PAGES)
 def test_the_page_fits_the_screen_the_phone_and_the_paper(pages, visit, name):
     page = visit(pages[name])
     box = page.locator(".answer").bounding_box()
     assert box["y"] + box["height"] <= 800
-    links = page.eval_on_selector_all("a[href$='.csv']", "links => links.map(link => link.getAttribute('href'))")
+    links = page.eval_on_selector_all(
+        "a[href]:not([href^='#'], [href$='index.html'])", "links => links.map(link => link.getAttribute('href'))"
+    )
     assert links and all((pages[name].parent / unquote(link)).is_file() for link in links)
     identifiers = page.eval_on_selector_all("[id]", "all => all.map(one => one.id)")
     assert len(set(identifiers)) == len(identifiers)
-    assert pages[name].stat().st_size < 1_000_000
+    assert pages[name].stat().st_size < 3_000_000
     page.eval_on_selector_all("details", "all => all.forEach(one => { one.open = true; })")
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -108,10 +79,10 @@ def test_hover_sort_and_copy(pages, visit, name):
     page.mouse.move(first_point["x"] + first_point["width"] / 2, first_point["y"] + first_point["height"] / 2)
     assert page.locator(".tip").inner_text() == "W001"
     table = page.locator(".table", has=page.locator("a[href='autoscale/loadings.csv']"))
-    table.locator("th").nth(1).click()
+    table.locator("th button").nth(1).press("Space")
     expected = load_csv(pages[name].parent / "autoscale/loadings.csv").sort_values("PC1")
     assert table.locator("td:first-child").all_inner_texts() == list(expected.index)
-    table.locator("button").click()
+    table.locator(".note button").click()
     rows = [line.split("\t") for line in page.evaluate("navigator.clipboard.readText()").splitlines()[1:]]
     assert [(row[0], float(row[1])) for row in rows] == list(expected["PC1"].round(3).items())
 
@@ -121,7 +92,7 @@ def test_everything_is_readable_without_scripts(pages, visit, name):
     with_scripts, without = visit(pages[name]), visit(pages[name], java_script_enabled=False)
     without.locator("#samples summary").first.click()
     assert without.locator("#samples td", has_text="W178").first.is_visible()
-    for selector in ("td", "figure svg", "h2"):
+    for selector in ("td", "figure svg", "h2", "figcaption"):
         assert without.locator(selector).count() == with_scripts.locator(selector).count() > 5
 
 
@@ -167,7 +138,7 @@ def test_chinese_names_bring_chinese_messages(project):
     assert "主成分" in output and not re.search(r"\b(samples|failed|settings|Report)\b", output)
 
 
-def test_a_long_table_is_cut_and_a_large_plot_is_a_density():
+def test_a_long_table_is_cut_and_a_large_plot_is_a_picture():
     results = fit(factor_table(6000, 4))
     report = build_report(results)
     tables = [block for section in report.sections for block in section.blocks if isinstance(block, Table)]
@@ -270,15 +241,23 @@ def test_without_a_chinese_font_no_boxes_are_drawn(project, monkeypatch):
     assert project.publish("a").name == "v001"
 
 
-def test_the_pdf_has_every_row_and_a_footer_on_every_page(project):
+def test_with_all_tables_the_pdf_has_every_row_and_a_footer_on_every_page(project):
     chromium()
-    version = project.publish("a", factor_table(40, 4), export=["pdf"])
+    version = project.publish("a", factor_table(40, 4), export=["pdf", "all_tables"])
     text = subprocess.check_output(
         [need(shutil.which("pdftotext"), "pdftotext"), version / "report.pdf", "-"], text=True
     )
     sheets = text.split("\f")[:-1]
     assert all(f"page {n} of {len(sheets)}" in sheet and "a-v001-" in sheet for n, sheet in enumerate(sheets, 1))
     assert text.count("S39") >= 6 and b"file:" not in (version / "report.pdf").read_bytes()
+
+
+def test_wine_prints_on_twelve_pages_with_its_eigenvalues_early(project):
+    chromium()
+    version = project.publish("wine", data=str(DATA / "wine.csv"), export=["pdf"])
+    command = [need(shutil.which("pdftotext"), "pdftotext"), version / "report.pdf", "-"]
+    sheets = subprocess.check_output(command, text=True).split("\f")[:-1]
+    assert len(sheets) <= 12 and "4.70585" in "".join(sheets[:4]) and "SHA-256" in "".join(sheets)
 
 
 def test_without_a_browser_no_work_starts(project):

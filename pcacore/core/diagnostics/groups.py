@@ -20,13 +20,7 @@ class Grouping:
     levels: list[str]  # in the declared order, or else in order of appearance
     counts: Ints
     centroids: Floats
-    ellipses: Floats  # each level's 2 x 2 map from the unit circle to its 95% ellipse; NaN for a small group
     eta_squared: Floats
-
-    @property
-    def chance(self) -> float:
-        """The η² that unrelated groups would give."""
-        return float((len(self.levels) - 1) / (self.counts.sum() - 1))
 
 
 def level_codes(cells: pl.Series, levels: list[str]) -> Ints:
@@ -40,26 +34,28 @@ def describe_groups(cells: pl.Series, scores: Matrix, order: Sequence[str] = ())
     levels = [level for level in cells.unique(maintain_order=True).head(MOST_LEVELS) if level]
     levels.sort(key=lambda level: place.get(level, len(place)))
     codes = level_codes(cells, levels)
-    second = min(1, scores.p - 1)
 
     def sums(block: Floats, span: slice) -> Floats:
-        x, y = block[:, 0], block[:, second]
-        terms = [np.ones(len(x)), x * x, x * y, y * y, *block.T, *(block**2).T]
         group = codes[span].astype(np.intp)
+        terms = [np.ones(len(block)), *block.T, *(block**2).T]
         return np.array([np.bincount(group, term, len(levels) + 1)[:-1] for term in terms], dtype=np.float64).T
 
     totals = scores.sum(sums)
-    counts, first, squares = totals[:, 0], totals[:, 4 : 4 + scores.p], totals[:, 4 + scores.p :]
+    counts, (first, squares) = totals[:, 0], np.hsplit(totals[:, 1:], 2)
     centroids = first / counts[:, None]
     overall = ratio(first.sum(axis=0) ** 2, counts.sum())
     eta_squared = ratio((centroids * first).sum(axis=0) - overall, squares.sum(axis=0) - overall)
-    ellipses = np.full((len(levels), 2, 2), np.nan)
-    for level in np.flatnonzero(counts >= FEWEST_FOR_ELLIPSE):
-        centre, df = centroids[level, [0, second]], counts[level] - 1
-        spread, axes = np.linalg.eigh((totals[level, [[1, 2], [2, 3]]] - counts[level] * np.outer(centre, centre)) / df)
-        # 2 F(0.95; 2, df), which has this closed form.
-        ellipses[level] = axes * np.sqrt(np.maximum(spread, 0) * df * (0.05 ** (-2 / df) - 1)) @ axes.T
-    return Grouping(levels, counts.astype(int), centroids, ellipses, np.clip(eta_squared, 0, 1))
+    return Grouping(levels, counts.astype(int), centroids, np.clip(eta_squared, 0, 1))
+
+
+def ellipse(points: Floats, coverage: float) -> Floats:
+    """The outline that holds this share of a normal group in a plane."""
+    df = len(points) - 1
+    spread, axes = np.linalg.eigh(np.cov(points.T))
+    # The squared radius is 2 F(coverage; 2, df), which has this closed form.
+    shape = axes * np.sqrt(np.maximum(spread, 0) * df * ((1 - coverage) ** (-2 / df) - 1)) @ axes.T
+    turn = np.linspace(0, 2 * np.pi, 61)
+    return np.asarray(points.mean(axis=0) + np.column_stack([np.cos(turn), np.sin(turn)]) @ shape.T)
 
 
 def correlations(values: Floats, scores: Matrix) -> Floats:

@@ -26,7 +26,9 @@ def theme_of(loadings: Floats, is_spectrum: bool) -> Theme:
     """What one component's loadings say."""
     side = loadings * np.sign(np.sign(loadings).sum() or 1)
     low, high = np.quantile(side, [0.1, 0.9], method="nearest")
-    if low > 0 and low >= high / 2:
+    # A few variables that carry much of the weight are the theme, however evenly the others move.
+    heaviest = np.sort(side**2)[-max(1, len(side) // 20) :]
+    if low > 0 and low >= high / 2 and heaviest.mean() <= 4 * (side**2).mean():
         return Theme(int((side > 0).sum()), [], [])
     drivers = peaks(np.abs(loadings), is_spectrum, 3 if is_spectrum else MOST_DRIVERS)
     opposed = np.maximum(-loadings * np.sign(loadings[drivers[0].peak]), 0)

@@ -1,10 +1,12 @@
 """One look for all figures, and the way from a drawing to inline SVG and to files."""
 
 import io
+import math
 import re
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,7 @@ from pcacore.support.terminal import text_width
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#555555")
 BLUE, ORANGE, ALARM, INK, GREY = PALETTE[0], PALETTE[1], PALETTE[5], "#222222", "#999999"
 FONT_SIZE = 9.5
+CROWD_DPI = 150
 PAGE_FONTS = "system-ui,'Segoe UI',Helvetica,Arial,'PingFang SC','Microsoft YaHei','Noto Sans CJK SC',sans-serif"
 
 _STYLE: dict[Any, Any] = {
@@ -105,12 +108,10 @@ class FigureMaker:
 
     def draw(self, name: str, caption: str, plot: Callable[[Canvas], None]) -> blocks.Figure:
         """The figure that `plot` makes on a fresh canvas."""
-        with _lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            # Text stays text in the SVG, so the viewer's fonts supply the glyphs.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            canvas = Canvas(Drawing(dpi=72))
+        with _styled() as canvas:
             plot(canvas)
             text = io.StringIO()
+            canvas.drawing.set_dpi(CROWD_DPI)
             FigureCanvasSVG(canvas.drawing).print_svg(
                 text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
             )
@@ -118,16 +119,33 @@ class FigureMaker:
             if self.folder:
                 self.folder.mkdir(exist_ok=True)
                 (self.folder / f"{name}.svg").write_bytes(figure.svg.encode())
-                _save_png(canvas.drawing, self.folder / f"{name}.png")
+                _with_glyphs(canvas.drawing)
+                canvas.drawing.savefig(self.folder / f"{name}.png", dpi=300, metadata={"Software": None})
         return figure
 
 
-def _save_png(drawing: Drawing, path: Path) -> None:
+def drawing_of(plot: Callable[[Canvas], None]) -> Drawing:
+    """The same figure as matplotlib's own object."""
+    with _styled() as canvas:
+        plot(canvas)
+        canvas.drawing.set_dpi(CROWD_DPI)
+        _with_glyphs(canvas.drawing)
+        return canvas.drawing
+
+
+@contextmanager
+def _styled() -> Iterator[Canvas]:
+    with _lock, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # Text stays text in the SVG, so the viewer's fonts supply the glyphs.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield Canvas(Drawing(dpi=72))
+
+
+def _with_glyphs(drawing: Drawing) -> None:
     texts = drawing.findobj(Text)
     if any(CHINESE.search(text.get_text()) for text in texts):
         for text in texts:
             text.set_fontfamily(["DejaVu Sans", chinese_font()])
-    drawing.savefig(path, dpi=300, metadata={"Software": None})
 
 
 def _hover(canvas: Canvas) -> list[tuple[float, float, str]]:
@@ -135,7 +153,9 @@ def _hover(canvas: Canvas) -> list[tuple[float, float, str]]:
     for axes, x, y, names in canvas.named_points:
         places = np.round(axes.transData.transform(np.column_stack([x, y])), 4) * [1, -1]
         places = np.round(np.add(places, [0, canvas.drawing.bbox.height]), 1).tolist()
-        points += [(across, down, name) for (across, down), name in zip(places, names, strict=True)]
+        points += [
+            (across, down, name) for (across, down), name in zip(places, names, strict=True) if not math.isnan(down)
+        ]
     return points
 
 

@@ -7,12 +7,14 @@ from matplotlib.ticker import MaxNLocator
 
 from pcacore.core.arrays import Floats, largest
 from pcacore.core.model import Model
-from pcacore.eigen.results import Scree
+from pcacore.core.rotation import Rotation
+from pcacore.eigen.results import Analysis, Scree
 from pcacore.report.figures import marks
 from pcacore.report.figures.canvas import ALARM, BLUE, GREY, PALETTE, Canvas
 from pcacore.report.figures.names import shortened
 from pcacore.support.i18n import _
 from pcacore.support.terminal import text_width
+from pcacore.wording import terms
 
 LINE_STYLES = ("-", "--", "-.", ":")
 MOST_CURVE_POINTS = 1200
@@ -46,8 +48,23 @@ def scree(canvas: Canvas, model: Model, chance: Scree | None) -> None:
     canvas.legend(handles)
 
 
-def loading_plot(canvas: Canvas, loadings: Floats, names: Sequence[str], titles: Sequence[str]) -> None:
-    """The variables in the plane of the first two components."""
+def loadings_of(canvas: Canvas, results: Analysis, rotation: Rotation | None, pairs: Sequence[tuple[int, int]]) -> None:
+    """Of the first of the pairs, or else of the leading components: as curves for spectra, otherwise in a plane."""
+    model = results.model
+    prefix, loadings, shares = (
+        ("RC", rotation.pattern, rotation.percent) if rotation else ("PC", model.loadings, model.percent)
+    )
+    shown = [number - 1 for pair in pairs[:1] for number in pair]
+    if not shown or max(shown) >= loadings.shape[1]:
+        shown = list(range(min(4, max(2, model.k), loadings.shape[1])))
+    titles = [terms.axis_title(prefix, shares, index) for index in shown]
+    if results.axis is None:
+        _in_plane(canvas, loadings[:, shown], results.variables, titles)
+    else:
+        curves(canvas, results.axis, loadings[:, shown].T, _("Loading"), titles)
+
+
+def _in_plane(canvas: Canvas, loadings: Floats, names: Sequence[str], titles: Sequence[str]) -> None:
     (axes,) = canvas.axes()
     x = loadings[:, 0]
     y = loadings[:, 1] if loadings.shape[1] > 1 else np.zeros(len(loadings))
@@ -56,12 +73,10 @@ def loading_plot(canvas: Canvas, loadings: Floats, names: Sequence[str], titles:
     marks.origin(axes)
     notable = largest(np.hypot(x, y), len(x) if len(x) <= marks.ALL_LABELLED else 12)
     shown = notable if len(x) > marks.MOST_POINTS else np.arange(len(x))
-    if len(x) > marks.MOST_POINTS:
-        marks.density(axes, x, y)
     if len(x) <= marks.ALL_LABELLED:
         rays = np.stack([np.zeros((len(x), 2)), np.column_stack([x, y]), np.full((len(x), 2), np.nan)], axis=1)
         axes.plot(*rays.reshape(-1, 2).T, color="#a9cbe3", linewidth=0.9)
-    marks.dots(axes, np.column_stack([x, y])[shown])
+    marks.dots(axes, np.column_stack([x, y]))
     canvas.named_points.append((axes, x[shown], y[shown], [names[index] for index in shown.tolist()]))
     marks.label(axes, x[notable], y[notable], [names[index] for index in notable], np.column_stack([x, y])[shown])
     axes.set_xlabel(titles[0])
@@ -103,10 +118,10 @@ def observed_against_rebuilt(
     marks.frame(axes, both, both)
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8)
     handles = []
-    for index, name in enumerate(variables):
+    for index in range(len(variables)):
         x, y = observed[:, index], rebuilt[:, index]
         handles.append(marks.dots(axes, np.column_stack([x, y]), PALETTE[index], "os^DvP"[index], of=observed.size))
-        canvas.named_points.append((axes, x, y, [f"{sample}: {name}" for sample in samples]))
+        canvas.named_points.append((axes, x, y, samples))
     canvas.legend(handles)
     axes.set_xlabel(_("Observed"))
     axes.set_ylabel(_("Rebuilt from PC1"))

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from pcacore.core.parallel import repeatable
-from pcacore.eigen.results import Analysis, MatrixFit, Monitoring, TableFit
+from pcacore.eigen.results import Analysis, MatrixFit, Monitoring, SampleAnalysis, TableFit
 from pcacore.report.blocks import Block, Figure, Report, Section
+from pcacore.report.explorer import explorer_data
 from pcacore.report.figures.canvas import FigureMaker
-from pcacore.report.figures.fitted import FitPlots
 from pcacore.report.sections import (
     checks,
     components,
@@ -19,11 +19,14 @@ from pcacore.report.sections import (
     samples,
     scalings,
     variables,
+    views,
 )
 from pcacore.report.sections.context import Context
 from pcacore.support.i18n import _, in_language
 from pcacore.wording.answer import summarise
 
+FOLDED = ("data", "scalings", "checks", "methods")
+SHORT_SAMPLES, SHORT_VARIABLES = 30, 6
 A = TypeVar("A", bound=Analysis)
 Outline = list[tuple[str, str, Callable[[Context[A]], Iterator[Block]]]]  # each section's key, title and content
 
@@ -51,7 +54,7 @@ def _of_table(context: Context[TableFit]) -> Report:
         ("checks", _("Checks"), checks.blocks),
         ("methods", _("Methods"), methods.of_fit),
     ]
-    return _report(context, samples.score_figure(context, FitPlots(context.results, context.results.samples)), outline)
+    return _report(context, views.first_figure(context, context.results.samples), outline)
 
 
 def _of_matrix(context: Context[MatrixFit]) -> Report:
@@ -78,5 +81,12 @@ def _of_monitoring(context: Context[Monitoring]) -> Report:
 
 
 def _report(context: Context[A], lead: Figure, outline: Outline[A]) -> Report:
-    sections = [Section(key, title, list(blocks(context))) for key, title, blocks in outline]
-    return Report(summarise(context.results), lead, [section for section in sections if section.blocks])
+    results = context.results
+    sections = [Section(key, title, list(blocks(context)), key in FOLDED) for key, title, blocks in outline]
+    return Report(
+        summarise(results),
+        lead,
+        [section for section in sections if section.blocks],
+        is_short=results.prepared.values.n <= SHORT_SAMPLES and len(results.variables) <= SHORT_VARIABLES,
+        explorer=explorer_data(results) if isinstance(results, SampleAnalysis) else "",
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -43,6 +44,10 @@ class Context(Generic[A]):
         path = f"{model.scaling}/{name}" if model else name
         return f"{path}.csv" if path in self._written else None
 
+    def files(self, name: str, model: Model) -> list[str]:
+        """Likewise, as a list."""
+        return list(filter(None, [self.csv(name, model)]))
+
     def notes(self, *kinds: type[Finding]) -> Iterator[Text]:
         """A paragraph for each finding of these kinds."""
         return (Text(findings.describe(finding)) for finding in self.results.findings if isinstance(finding, kinds))
@@ -55,16 +60,18 @@ class Context(Generic[A]):
         first = dict.fromkeys([*(lead.flagged if notable is None else notable).tolist(), *range(CUT_ROWS)])
         return np.sort(list(first)[:CUT_ROWS])
 
-    def variable_rows(self, model: Model, uncut: int = UNCUT_ROWS, cut: int = CUT_ROWS, components: int = 0) -> Ints:
-        """All variables or, of many, those that weigh most in the retained components."""
+    def variable_rows(
+        self, model: Model, uncut: int = UNCUT_ROWS, cut: int = CUT_ROWS, loadings: Floats | None = None
+    ) -> Ints:
+        """All variables or, of many, each shown component's strongest at both ends, in turn."""
         if len(model.variables) <= uncut:
             return np.arange(len(model.variables))
-        weights = (model.loadings[:, : components or model.k] ** 2).sum(axis=1)
-        if model.transforms.is_spectrum:
-            # Neighbouring points say the same, so each stretch of the spectrum sends its strongest.
-            stretches = np.array_split(np.arange(len(weights)), cut)
-            return np.array([part[largest(weights[part], 1)[0]] for part in stretches])
-        return np.sort(largest(weights, cut))
+        loadings = model.loadings[:, : min(max(2, model.k), MOST_COMPONENTS)] if loadings is None else loadings
+        ends = [
+            _strongest(sign * column, model.transforms.is_spectrum, cut) for column in loadings.T for sign in (1, -1)
+        ]
+        in_turn = dict.fromkeys(row for rank in zip_longest(*ends) for row in rank if row is not None)
+        return np.sort(list(in_turn)[:cut])
 
     def variable_columns(self, model: Model) -> Ints:
         """The variables that fit across a page."""
@@ -72,11 +79,15 @@ class Context(Generic[A]):
 
     def sample_column(self: "Context[SampleAnalysis]", rows: Ints, *footer: str) -> Column:
         """The names of these samples, and any headings of footer rows."""
-        return Column(_("Sample"), [*self.results.names(rows), *footer], numeric=False)
+        return Column(
+            _("Sample"), [*self.results.names(rows), *footer], numeric=False, is_partial=len(rows) < self.results.n
+        )
 
     def variable_column(self, rows: Ints) -> Column:
         """The names of these variables."""
-        return Column(_("Variable"), self.variable_names(rows), numeric=False)
+        return Column(
+            _("Variable"), self.variable_names(rows), numeric=False, is_partial=len(rows) < len(self.results.variables)
+        )
 
     def variable_names(self, rows: Ints) -> list[str]:
         """Of these variables."""
@@ -91,12 +102,16 @@ class Context(Generic[A]):
             parts.append(_("Showing {shown} of {total:,} samples.", shown=len(samples), total=n))
         if variables is not None and len(variables) < p:
             values = {"shown": len(variables), "total": p}
-            parts.append(
-                _("Showing {shown} of {total:,} variables: the strongest of each stretch of the spectrum.", **values)
-                if self.results.model.transforms.is_spectrum
-                else _("Showing {shown} of {total:,} variables, those that weigh most.", **values)
-            )
+            parts.append(_("Showing {shown} of {total:,} variables, the strongest at either end.", **values))
         return paragraph(parts)
+
+
+def _strongest(weights: Floats, is_spectrum: bool, most: int) -> list[int]:
+    """Of those above zero. Neighbouring points of a spectrum say the same, so only its peaks count."""
+    if is_spectrum:
+        around = np.pad(weights, 1, constant_values=-np.inf)
+        weights = np.where((weights >= around[:-2]) & (weights > around[2:]), weights, 0)
+    return [row for row in largest(np.maximum(weights, 0), most).tolist() if weights[row] > 0]
 
 
 def shown_components(model: Model) -> int:

@@ -131,7 +131,8 @@ def _set_aside(results: Analysis) -> Iterator[Block]:
     if rows:
         headings = _("Name"), _("Kind"), _("Why"), _("Setting that changes it")
         columns = [
-            Column(h, list(cells), numeric=False) for h, cells in zip(headings, zip(*rows, strict=True), strict=True)
+            Column(h, list(cells), numeric=False, is_partial=len(rows) < total)
+            for h, cells in zip(headings, zip(*rows, strict=True), strict=True)
         ]
         note = _("Showing {shown} of {total:,}; results.json lists them all.", shown=len(rows), total=total)
         yield Table(_("What is left out of the analysis"), columns, note if len(rows) < total else "")
@@ -190,7 +191,7 @@ def _matrices(context: Context[Fit]) -> Iterator[Block]:
     if results.dataset.matrix_kind != "correlation":
         shown = np.where(np.abs(correlation[cells]) < 1e-12, 0, covariance[cells])
         columns = like_columns(names, shown, 5 if len(rows) <= 6 else 2, least=shown.diagonal().min())
-        yield Table(_("Covariance matrix"), [stub, *columns], note, context.csv("covariance"))
+        yield Table(_("Covariance matrix"), [stub, *columns], note, context.csv("covariance"), is_detail=True)
     columns = correlation_columns(correlation[cells], 5 if len(rows) <= 6 else 3, names)
     yield Table(_("Correlation matrix"), [stub, *columns], note, context.csv("correlation"), unfolded=True)
 
@@ -209,7 +210,13 @@ def _preprocessed(context: Context[TableFit]) -> Table:
     ]
     note = paragraph([context.showing(rows, shown), _("Filled cells are in bold.") if len(filled) else ""])
     caption = _("The {scaling} table", scaling=terms.scaling(model.scaling))
-    return Table(caption, [context.sample_column(rows), *columns], note, context.csv("preprocessed", results.model))
+    return Table(
+        caption,
+        [context.sample_column(rows), *columns],
+        note,
+        context.csv("preprocessed", results.model),
+        is_detail=True,
+    )
 
 
 def _adequacy(context: Context[Fit]) -> Iterator[Block]:
@@ -222,6 +229,9 @@ def _adequacy(context: Context[Fit]) -> Iterator[Block]:
         if len(context.results.variables) == 2:
             note = _("With 2 variables KMO is always 0.5, so only Bartlett's test tells anything.")
         yield Table(
-            _("KMO and Bartlett's test"), [Column(_("Measure"), tests, numeric=False), Column(_("Value"), values)], note
+            _("KMO and Bartlett's test"),
+            [Column(_("Measure"), tests, numeric=False), Column(_("Value"), values)],
+            note,
+            landmark=_("KMO and Bartlett's test"),
         )
     yield from context.notes(DependentVariables, LowKmo, BartlettNotSignificant, CorrelatedPairs)

@@ -49,7 +49,7 @@ def of_fit(context: Context[Fit]) -> Iterator[Block]:
     columns = [
         Column(h, list(cells), numeric=False) for h, cells in zip(headings, zip(*rows, strict=True), strict=True)
     ]
-    yield Table(_("What other software calls each table"), columns)
+    yield Table(_("What other software calls each table"), columns, is_detail=True)
 
 
 def _fitting(results: Fit) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The sections that only a monitoring report has."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from pcacore.eigen.findings import NoLimit, OtherScalingAlarms
 from pcacore.eigen.results import Monitoring
 from pcacore.report.blocks import Block, Figure, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.figures.monitored import MonitoringPlots
-from pcacore.report.sections import samples
+from pcacore.report.figures.distances import DistancePlots
+from pcacore.report.sections import samples, views
 from pcacore.report.sections.context import Context
 from pcacore.support.i18n import _, paragraph
 from pcacore.wording import terms
@@ -21,9 +22,17 @@ MOST_BARS = 10
 
 def control_charts(context: Context[Monitoring]) -> Figure:
     """The lead figure of a monitoring report."""
-    dotted = _("Dotted lines are those at {alpha}.", alpha=OUTLIER_ALPHA)
-    caption = paragraph([_("Control charts."), samples.limits_sentence(context.results.samples), dotted])
-    return context.figures.draw("control_charts", caption, MonitoringPlots(context.results).control_charts)
+    results = context.results
+    outer = terms.limit_values(results.model.new_outlier_limits)
+    sentences = [
+        _("Control charts."),
+        samples.limits_sentence(results.samples),
+        _("Dotted lines are those at {alpha}: {limits}.", alpha=OUTLIER_ALPHA, limits=outer) if outer else "",
+        _("The upright line marks {name}, where the alarms set in.", name=results.onset.name) if results.onset else "",
+    ]
+    return context.figures.draw(
+        "control_charts", paragraph(sentences), DistancePlots(results, results.samples).control_charts
+    )
 
 
 def alarms(context: Context[Monitoring]) -> Iterator[Block]:
@@ -38,11 +47,23 @@ def alarms(context: Context[Monitoring]) -> Iterator[Block]:
     )
     if profile is not None:
         yield _shares(context, profile)
+        yield from _trends(context)
     yield from samples.flagged(context, results.samples)
     for other in results.by_scaling[1:]:
         if other.model.scaling in seconded:
             yield Text(terms.capital(terms.scaling(other.model.scaling)), "heading")
             yield from samples.flagged(context, other)
+
+
+def _trends(context: Context[Monitoring]) -> Iterator[Figure]:
+    results = context.results
+    plots = DistancePlots(results, results.samples)
+    for number, band in enumerate(results.alarm_causes if results.n > 1 else [], 1):
+        caption = _(
+            "The trend of {name}. The band is the model's mean, less and plus two standard deviations.",
+            name=results.variables[band.peak],
+        )
+        yield context.figures.draw(f"trend_{number}", caption, partial(plots.trend, variable=band.peak))
 
 
 def _shares(context: Context[Monitoring], profile: Floats) -> Figure:
@@ -62,6 +83,7 @@ def _shares(context: Context[Monitoring], profile: Floats) -> Figure:
 def new_samples(context: Context[Monitoring]) -> Iterator[Block]:
     """The section on the new samples' scores."""
     yield Text(_("Good new samples fall among the model's own; the score plot cannot show a Q alarm."), "guide")
-    yield samples.score_figure(context, MonitoringPlots(context.results))
+    yield views.first_figure(context, context.results.samples)
+    yield from views.further_figures(context)
     yield from context.notes(NoLimit)
     yield samples.score_table(context, context.results.samples)

@@ -10,7 +10,7 @@ from pcacore.core.ranking import RESAMPLES, Ranking
 from pcacore.eigen.findings import RankingUnstable
 from pcacore.eigen.results import TableFit
 from pcacore.report.blocks import Block, Column, Table, Text
-from pcacore.report.figures.fitted import rank_plot
+from pcacore.report.figures.ranks import rank_plot
 from pcacore.report.sections.context import CUT_ROWS, UNCUT_ROWS, Context
 from pcacore.report.sections.equations import linear_formula
 from pcacore.support.i18n import _, paragraph
@@ -67,5 +67,10 @@ def _table(context: Context[TableFit], ranking: Ranking, rows: Ints) -> Table:
     ]
     note = _("The ranges come from {count} bootstrap resamples of the samples.", count=RESAMPLES)
     return Table(
-        _("Composite ranking"), columns, paragraph([note, context.showing(rows)]), context.csv("ranking"), unfolded=True
+        _("Composite ranking"),
+        columns,
+        paragraph([note, context.showing(rows)]),
+        context.csv("ranking"),
+        unfolded=True,
+        landmark=_("Ranking"),
     )

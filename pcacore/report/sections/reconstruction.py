@@ -30,7 +30,7 @@ def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block
     model = samples.model
     scaling = terms.scaling(model.scaling)
     rows = context.sample_rows(samples.worst_rebuilt)
-    shown = context.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES, 1)
+    shown = context.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES, model.loadings[:, :1])
     names = context.variable_names(shown)
     shares = model.communalities(1)[shown]
     raw = context.results.prepared.values.take(rows)
@@ -55,10 +55,12 @@ def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block
     ]
     yield Text(paragraph(sentences))
     if len(shown) < len(model.variables):
-        every = context.variable_rows(model, components=1)
+        every = context.variable_rows(model, loadings=model.loadings[:, :1])
         shares_rebuilt = fixed_columns(100 * model.communalities(1)[every, None], 2, [_("Share rebuilt (%)")])
         caption = _("The share of each variable's variance that PC1 rebuilds, {scaling}", scaling=scaling)
-        yield Table(caption, [context.variable_column(every), *shares_rebuilt], context.showing(variables=every))
+        yield Table(
+            caption, [context.variable_column(every), *shares_rebuilt], context.showing(variables=every), is_detail=True
+        )
 
     marked = np.flatnonzero(np.isin(rows, samples.worst_rebuilt)).tolist()
     note = paragraph([_("Shaded samples are rebuilt worst.") if marked else "", context.showing(rows, shown)])
@@ -71,13 +73,22 @@ def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block
         columns.append(Column(name, [*_with_variance(observed[:, index], variance), ""]))
         columns.append(Column(_("from PC1"), [*rebuilt_cells, numbers.percent(100 * shares[index], 2)]))
     caption = _("Values and their reconstruction from PC1, {scaling}", scaling=scaling)
-    yield Table(caption, columns, note, context.csv("reconstruction_pc1", model), 2, marked, paired_from=2)
+    yield Table(
+        caption,
+        columns,
+        note,
+        context.csv("reconstruction_pc1", model),
+        2,
+        marked,
+        paired_from=2,
+        unfolded=samples is context.results.samples,
+    )
 
     columns = [context.sample_column(rows)]
     for name, given, back in zip(names, raw[:, shown].T, model.unscaled(rebuilt)[:, shown].T, strict=True):
         columns += [Column(name, numbers.as_given(given)), Column(_("from PC1"), numbers.column(back, 3))]
     caption = _("The same in the units before scaling, from the {scaling} model", scaling=scaling)
-    yield Table(caption, columns, note, marked_rows=marked, paired_from=1)
+    yield Table(caption, columns, note, marked_rows=marked, paired_from=1, is_detail=True)
     yield _figure(context, samples, shown)
 
 

@@ -16,13 +16,12 @@ from pcacore.eigen.findings import (
     Skewed,
     SmallGroups,
 )
-from pcacore.eigen.results import Analysis, Exclusion, SampleAnalysis, TableFit
+from pcacore.eigen.results import Exclusion, Monitoring, SampleAnalysis, TableFit
 from pcacore.eigen.samples import Samples
-from pcacore.report.blocks import Block, Column, Figure, Table, Text
+from pcacore.report.blocks import Block, Column, Table, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.figures.fitted import MOST_ELLIPSES, FitPlots
-from pcacore.report.figures.samples import SamplePlots
-from pcacore.report.sections import ranking
+from pcacore.report.figures.distances import DistancePlots
+from pcacore.report.sections import ranking, views
 from pcacore.report.sections.context import (
     CUT_ROWS,
     UNCUT_ROWS,
@@ -41,6 +40,9 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
     """The section on fitted samples."""
     results, samples = context.results, context.results.samples
     yield Text(_("A score is a sample's position along a component; samples with like scores are alike."), "guide")
+    yield from views.further_figures(context)
+    if results.axis is None and samples.scores.p > 1:
+        yield views.biplot(context)
     yield score_table(context, samples)
     yield from _groups(context, samples)
     if results.permanova:
@@ -58,10 +60,10 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
         caption = paragraph(
             [_("T² against Q."), limits_sentence(samples), masked if samples.has_masked_outliers else ""]
         )
-        yield context.figures.draw("distances", caption, FitPlots(results, samples).distance_plot)
+        yield context.figures.draw("distances", caption, DistancePlots(results, samples).influence)
     if results.time:
         caption = paragraph([_("Control charts of the fitted samples."), limits_sentence(samples)])
-        yield context.figures.draw("control_charts", caption, FitPlots(results, samples).control_charts)
+        yield context.figures.draw("control_charts", caption, DistancePlots(results, samples).control_charts)
     yield from flagged(context, samples)
     if results.exclusion:
         yield from _exclusion(context, results.exclusion)
@@ -71,32 +73,9 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
 
 def limits_sentence(samples: Samples) -> str:
     """What a figure's dashed lines are."""
-    limits = {name: value for name, value in (("T²", samples.limits.t2), ("Q", samples.limits.q)) if value}
-    text = _(", ").join(f"{name} = {numbers.number(value)}" for name, value in limits.items())
-    return (
-        _("Dashed lines are the limits at α = {alpha}: {limits}.", alpha=samples.model.alpha, limits=text)
-        if limits
-        else ""
-    )
-
-
-def score_figure(context: Context[Analysis], plots: SamplePlots) -> Figure:
-    """The score plot, with a caption that explains its marks."""
-    samples = plots.samples
-    parts = [_("Scores, {scaling}.", scaling=terms.scaling(samples.model.scaling))]
-    if isinstance(plots, FitPlots) and plots.grouping:
-        few = len(plots.grouping[1].levels) <= MOST_ELLIPSES and not np.isnan(plots.grouping[1].ellipses).all()
-        group = plots.grouping[0]
-        parts.append(
-            _("By {group}, with centroids and 95% ellipses.", group=group) if few else _("By {group}.", group=group)
-        )
-    if plots.is_dense:
-        parts.append(
-            _("Shading shows the density of the samples; points show the {n:,} most unusual.", n=len(plots.marked))
-        )
-    if isinstance(plots, FitPlots) and samples.status_counts[OUTLIER]:
-        parts.append(_("Rings mark outliers."))
-    return context.figures.draw(f"scores_{samples.model.scaling}", paragraph(parts), plots.score_plot)
+    limits = terms.limit_values(samples.limits)
+    sentence = _("Dashed lines are the limits at α = {alpha}: {limits}.", alpha=samples.model.alpha, limits=limits)
+    return sentence if limits else ""
 
 
 def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
@@ -118,7 +97,14 @@ def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
         columns.append(Column(_("Missing cells"), [str(count) for count in results.missing_cells[rows]]))
     caption = _("Scores, {scaling}", scaling=terms.scaling(samples.model.scaling))
     marked = np.flatnonzero(samples.status[rows]).tolist()
-    return Table(caption, columns, context.showing(rows), context.csv("scores", samples.model), marked_rows=marked)
+    return Table(
+        caption,
+        columns,
+        context.showing(rows),
+        context.csv("scores", samples.model),
+        marked_rows=marked,
+        landmark=_("Scores"),
+    )
 
 
 def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Block]:
@@ -136,7 +122,7 @@ def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
     pairs = [numbers.against(cause.value, cause.expected) for cause in causes]
     columns = [
         *(
-            Column(h, [str(line[i]) for line in lines], numeric=False)
+            Column(h, [str(line[i]) for line in lines], numeric=False, is_partial=len(chosen) < total)
             for i, h in enumerate((_("Sample"), _("Status"), _("Mainly by")))
         ),
         Column(
@@ -146,25 +132,22 @@ def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
         ),
         Column(_("Value"), [value for value, _expected in pairs]),
         Column(_("Expected"), [expected for _value, expected in pairs]),
+        Column(_("Difference"), [numbers.number(cause.value - cause.expected, 3) for cause in causes]),
         Column("z", numbers.fixed([cause.z for cause in causes], 1)),
-        Column(
-            _("Residual"), [numbers.number(0 if abs(cause.relative) <= 1e-3 else cause.residual, 3) for cause in causes]
-        ),
-        Column(_("Relative residual"), numbers.fixed([cause.relative for cause in causes], 1)),
+        Column(_("Share (%)"), numbers.fixed([100 * cause.share for cause in causes], 0)),
     ]
     expected = _("Expected: under Q, what the sample's other values suggest; under T², the mean.")
     robust = samples.robustly_explained and (samples.status[chosen] == OUTLIER).any()
-    note = _(
-        "z: standard deviations from the mean. Residual: the value less what the components rebuild, in the "
-        "variable's unit and relative to its usual residual."
-    )
+    note = _("z: standard deviations from the mean. Share: the variable's part in that distance.")
     others = _("An outlier is compared with a fit of the most typical samples.")
     showing = _("Showing {shown} of {total:,} samples.", shown=len(chosen), total=total) if len(chosen) < total else ""
     yield Table(
         _("What makes each flagged sample unusual"),
         columns,
         paragraph([expected, note, others if robust else "", showing]),
-        unfolded=True,
+        context.csv("causes") if samples is results.samples else None,
+        unfolded=isinstance(results, Monitoring),
+        landmark=_("Unusual samples") if samples is results.samples else "",
     )
     axis = results.axis
     if axis is not None:
@@ -177,16 +160,18 @@ def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
 
 
 def _groups(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Block]:
-    count = min(6, shown_components(samples.model))
-    for name, grouping in [item for item in samples.groups.items() if len(item[1].levels) > 1][:5]:
+    count = min(6, shown_components(samples.model), samples.shown.scores.p)
+    is_rotated = samples.model.rotation is not None
+    spread = 1 if is_rotated else samples.model.eigenvalues[0] ** 0.5
+    for name, grouping in [item for item in samples.shown.groups.items() if len(item[1].levels) > 1][:5]:
         levels, centroids = grouping.levels[:UNCUT_ROWS], grouping.centroids[:UNCUT_ROWS, :count]
         columns = [
-            Column(name, [*levels, "η²"], numeric=False),
+            Column(name, [*levels, "η²"], numeric=False, is_partial=len(levels) < len(grouping.levels)),
             Column(_("Number of samples"), [*(f"{n:,}" for n in grouping.counts[:UNCUT_ROWS]), ""]),
             *(
                 Column(column.heading, [*column.cells, f"{effect:.3f}"])
                 for column, effect in zip(
-                    like_columns(terms.components(count), centroids, 3, least=samples.model.eigenvalues[0] ** 0.5),
+                    like_columns(terms.components(count, samples.shown.prefix), centroids, 3, least=spread),
                     grouping.eta_squared,
                     strict=False,
                 )
@@ -197,7 +182,9 @@ def _groups(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
             _("Centroids by {group}", group=name),
             columns,
             note,
-            context.csv("group_centroids", samples.model),
+            None if is_rotated else context.csv("group_centroids", samples.model),
+            other_files=[] if is_rotated else context.files("group_eta_squared", samples.model),
+            is_detail=True,
             footer_rows=1,
         )
     yield from context.notes(SmallGroups)
@@ -234,7 +221,7 @@ def _exclusion(context: Context[TableFit], effect: Exclusion) -> Iterator[Block]
     names = context.results.dataset.samples.gather(rows[:shown]).to_list()
     yield Text(_("Excluded samples"), "heading")
     columns = [
-        Column(_("Sample"), names, numeric=False),
+        Column(_("Sample"), names, numeric=False, is_partial=shown < len(rows)),
         Column(_("Reason"), [reasons[name] for name in names], numeric=False),
         *number_columns(["T²", "Q"], np.column_stack([effect.t2, effect.q])[:shown], 3),
     ]

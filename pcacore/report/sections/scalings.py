@@ -7,8 +7,7 @@ from pcacore.core.model import EXTREME, OUTLIER, Model
 from pcacore.eigen.findings import DominantVariable
 from pcacore.eigen.results import Fit, TableFit
 from pcacore.report.blocks import Block, Column, Table, Text
-from pcacore.report.figures.fitted import FitPlots
-from pcacore.report.sections import components, samples, variables
+from pcacore.report.sections import components, variables, views
 from pcacore.report.sections.context import Context
 from pcacore.report.sections.equations import equations
 from pcacore.support.i18n import _, paragraph
@@ -44,7 +43,7 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
         yield variables.eigenvector_table(context, model)
         yield from equations(model, leads=False)
         if isinstance(results, TableFit):
-            yield samples.score_figure(context, FitPlots(results, results.by_scaling[index]))
+            yield views.first_figure(Context(results, context.figures), results.by_scaling[index])
 
 
 def _verdict(lead: Model, other: Model, likeness: float) -> str:

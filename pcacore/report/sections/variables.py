@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from pcacore.eigen.findings import NothingToRotate
 from pcacore.eigen.results import Fit, TableFit
 from pcacore.report.blocks import Block, Column, Figure, Table, Text
 from pcacore.report.figures import variables as figures
-from pcacore.report.figures.samples import component_label
 from pcacore.report.sections.context import (
     MOST_COMPONENTS,
     Context,
@@ -42,10 +42,7 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
     yield eigenvector_table(context, model)
     yield from equations(model, leads=True)
     yield Text(_("Loadings"), "heading")
-    if results.solution.has_structure:
-        yield Text(
-            paragraph(answer.theme(results, f"PC{i + 1}", theme) for i, theme in enumerate(results.solution.themes))
-        )
+    yield Text(answer.meanings(results, results.solution, range(max(2, k)), rotated=False))
     communality = Column(_("Communality"), numbers.fixed(model.communalities(model.k)[rows], 3))
     explained = _(
         "A loading is the eigenvector's element times √λ. A communality is the share of a variable's variance "
@@ -57,30 +54,44 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
         columns,
         paragraph([explained, _bold_note(model), note]),
         context.csv("loadings", model),
+        unfolded=True,
+        landmark=_("Loadings"),
+        other_files=context.files("communalities", model),
     )
-    titles = [component_label(model, index) for index in range(min(4, max(2, model.k), model.loadings.shape[1]))]
-    yield _loading_figure(context, "loadings", _("Loadings."), model.loadings, titles)
+    yield _loading_figure(context, "loadings", _("Loadings."), None)
     columns = [names, *fixed_columns(model.contributions[rows, :count], 2)]
     yield Table(
-        _("Each variable's contribution to each component (%)"), columns, note, context.csv("contributions", model)
+        _("Each variable's contribution to each component (%)"),
+        columns,
+        note,
+        context.csv("contributions", model),
+        unfolded=True,
     )
     columns = [names, *number_columns(terms.components(k), model.score_coefficients[rows, :k])]
     explained = _("These weights give scores of variance 1, as SPSS saves them.")
     yield Table(
-        _("Score coefficients"), columns, paragraph([explained, note]), context.csv("score_coefficients", model)
+        _("Score coefficients"),
+        columns,
+        paragraph([explained, note]),
+        context.csv("score_coefficients", model),
+        is_detail=True,
     )
     yield from context.notes(NothingToRotate)
     if model.rotation:
         yield from _rotation(context, model, model.rotation)
-    if isinstance(results, TableFit) and results.samples.supplementary:
-        extra = results.samples.supplementary
+    if isinstance(results, TableFit) and results.samples.shown.supplementary:
+        space = results.samples.shown
+        extra, count = space.supplementary, min(count, space.scores.p)
         columns = [
             Column(_("Variable"), list(extra), numeric=False),
-            *fixed_columns(np.array(list(extra.values()))[:, :count], 4),
+            *fixed_columns(np.array(list(extra.values()))[:, :count], 4, terms.components(count, space.prefix)),
         ]
         note = _("These variables took no part in the fit.")
         yield Table(
-            _("Correlations of the supplementary variables"), columns, note, context.csv("supplementary", model)
+            _("Correlations of the supplementary variables"),
+            columns,
+            note,
+            None if model.rotation else context.csv("supplementary", model),
         )
 
 
@@ -96,7 +107,11 @@ def eigenvector_table(context: Context[Fit], model: Model) -> Table:
         )
     caption = _("Eigenvectors, {scaling}", scaling=terms.scaling(model.scaling))
     return Table(
-        caption, columns, paragraph([signs, context.showing(variables=rows)]), context.csv("eigenvectors", model)
+        caption,
+        columns,
+        paragraph([signs, context.showing(variables=rows)]),
+        context.csv("eigenvectors", model),
+        is_detail=True,
     )
 
 
@@ -115,30 +130,20 @@ def _bold_note(model: Model) -> str:
     return _("Bold: {size} or more in size.", size=STRONG_LOADING) if model.scaling == "autoscale" else ""
 
 
-def _loading_figure(context: Context[Fit], name: str, caption: str, loadings: Floats, titles: list[str]) -> Figure:
-    axis = context.results.axis
-    if axis is not None:
-        curves = loadings.T[: len(titles)]
-        return context.figures.draw(
-            name, caption, lambda canvas: figures.curves(canvas, axis, curves, _("Loading"), titles)
-        )
-    caption = paragraph([caption, _("Variables that point the same way rise together.")])
-    return context.figures.draw(
-        name, caption, lambda canvas: figures.loading_plot(canvas, loadings, context.results.variables, titles)
-    )
+def _loading_figure(context: Context[Fit], name: str, caption: str, rotation: Rotation | None) -> Figure:
+    results = context.results
+    if results.axis is None:
+        caption = paragraph([caption, _("Variables that point the same way rise together.")])
+    plot = partial(figures.loadings_of, results=results, rotation=rotation, pairs=results.settings.plot.components)
+    return context.figures.draw(name, caption, plot)
 
 
 def _rotation(context: Context[Fit], model: Model, rotation: Rotation) -> Iterator[Block]:
-    rows = context.variable_rows(model)
+    rows = context.variable_rows(model, loadings=rotation.pattern[:, :MOST_COMPONENTS])
     names = terms.components(model.k, "RC")
     rotated, variances, shares = rotation.pattern, rotation.variances, rotation.percent
     yield Text(_("Varimax rotation"), "heading")
-    yield Text(
-        paragraph(
-            answer.theme(context.results, n, theme)
-            for n, theme in zip(names, context.results.solution.rotated_themes, strict=False)
-        )
-    )
+    yield Text(answer.meanings(context.results, context.results.solution, range(min(model.k, MOST_COMPONENTS))))
     columns = [
         Column(_("Rotated component"), names, numeric=False),
         Column(_("Variance"), numbers.column(variances, 5)),
@@ -156,9 +161,11 @@ def _rotation(context: Context[Fit], model: Model, rotation: Rotation) -> Iterat
         columns,
         paragraph([_bold_note(model), note]),
         context.csv("rotated_loadings", model),
+        landmark=_("Rotated loadings"),
     )
     score_coefficients = rotation.score_coefficients[rows, :MOST_COMPONENTS]
     columns = [context.variable_column(rows), *number_columns(names[:MOST_COMPONENTS], score_coefficients)]
-    yield Table(_("Rotated score coefficients"), columns, note, context.csv("rotated_score_coefficients", model))
-    titles = [f"{name} ({numbers.percent(share)})" for name, share in zip(names[:4], shares, strict=False)]
-    yield _loading_figure(context, "rotated_loadings", _("Rotated loadings."), rotated, titles)
+    yield Table(
+        _("Rotated score coefficients"), columns, note, context.csv("rotated_score_coefficients", model), is_detail=True
+    )
+    yield _loading_figure(context, "rotated_loadings", _("Rotated loadings."), rotation)

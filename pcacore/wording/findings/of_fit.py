@@ -1,5 +1,6 @@
 """What a fit noticed."""
 
+from pcacore.core.count.cross_validation import MOST_VALIDATED
 from pcacore.core.diagnostics.adequacy import HIGH_CORRELATION, LOW_KMO
 from pcacore.core.diagnostics.groups import FEWEST_FOR_ELLIPSE
 from pcacore.core.limits.formulas import FEWEST_FOR_Q
@@ -62,7 +63,9 @@ def _rules_disagree(found: RulesDisagree) -> str:
         k: [terms.rule(rule) for rule in found.others if found.others[rule] == k] for k in sorted(found.others.values())
     }
     others = [_("{count} by {rules}", count=k, rules=listing(rules)) for k, rules in agreeing.items()]
-    return _("Other rules would keep a different number of components: {others}.", others=_("; ").join(others))
+    capped = _("Cross-validation tries no more than {most}.", most=MOST_VALIDATED)
+    differ = _("Other rules would keep a different number of components: {others}.", others=_("; ").join(others))
+    return paragraph([differ, capped if found.others.get("cv") == MOST_VALIDATED else ""])
 
 
 @describe.register

@@ -28,7 +28,7 @@ def _dropped_samples(found: DroppedSamples) -> str:
         "{n} of {total:,} samples lack values of {variables} and were dropped: {names}.",
         found.count,
         total=found.total,
-        variables=listing(found.variables.names, found.variables.count, most=4),
+        variables=listing(found.variables.names, found.variables.count, most=4, either=True),
         names=listing(found.names, found.count),
     )
     return _offering_imputation(dropped) if found.at_random else dropped
