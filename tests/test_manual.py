@@ -41,7 +41,7 @@ def test_getting_started_then_audit_and_python(project):
 
 def test_monitoring(project):
     output = follow(project, "docs/monitoring.md")
-    assert "Sample B069 stands out most: moisture_pct" in output and "weeks: published v001" in output
+    assert "B069 (outlier): moisture_pct" in output and "weeks: published v001" in output
 
 
 def test_the_recipes(project):

@@ -20,6 +20,7 @@ from pcacore.wording import terms
 MOST_SAMPLES = 50_000
 SAMPLED, WORST = 20_000, 2000  # beyond that
 MOST_CELLS = 1_100_000  # of scores and values, beyond which the values are left out
+CELLS_FOR_EACH = 30  # that a sample may have in any case
 MOST_SCORES = 300_000  # cells of scores and loadings, beyond which unretained components are left out
 MOST_COMPONENTS = 20
 SHADES = 7
@@ -34,7 +35,7 @@ def explorer_data(results: SampleAnalysis) -> str:
     time = results.time
     is_monitoring = isinstance(results, Monitoring)
     components = _components(results, rows, max(view.pair) + 1)
-    has_values = len(rows) * (len(components) + len(results.variables)) <= MOST_CELLS
+    has_values = len(components) <= _room_beside_values(results, rows)
     data = {
         "words": _words(len(rows), results.n),
         "names": results.names(rows),
@@ -82,10 +83,15 @@ def _held_rows(results: SampleAnalysis) -> Ints:
     return np.union1d(at_random(results.n, SAMPLED, results.settings.seed), np.append(worst, samples.flagged))
 
 
+def _room_beside_values(results: SampleAnalysis, rows: Ints) -> int:
+    """For how many components."""
+    return max(CELLS_FOR_EACH, MOST_CELLS // len(rows)) - len(results.variables)
+
+
 def _components(results: SampleAnalysis, rows: Ints, fewest: int) -> list[dict[str, Any]]:
     space = results.samples.shown
     affordable = MOST_SCORES // (len(rows) + len(results.variables))
-    beside_values = MOST_CELLS // len(rows) - len(results.variables)
+    beside_values = _room_beside_values(results, rows)
     if beside_values >= space.retained:
         affordable = min(affordable, beside_values)
     count = max(2, fewest, min(MOST_COMPONENTS, space.scores.p, max(affordable, min(space.retained, 10))))

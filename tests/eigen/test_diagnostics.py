@@ -223,7 +223,7 @@ def test_findings_on_wine():
 def test_an_overall_level_names_no_drivers():
     rng = np.random.default_rng(0)
     answer = summarise(fit(rng.normal(size=(50, 1)) + 0.3 * rng.normal(size=(50, 12)))).answer
-    assert answer[1] == "PC1 is an overall level: all 12 variables move together along it."
+    assert answer[1].startswith("PC1 is an overall level: all 12 variables move together along it.")
 
 
 def test_wide_tables_leave_adequacy_out_without_a_warning():

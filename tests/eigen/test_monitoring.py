@@ -63,7 +63,7 @@ def test_tennessee_eastman_with_jackson_mudholkar():
 def test_tennessee_eastman_with_the_default_limit():
     false_alarms, misses, fault4 = tennessee_eastman("auto", "auto")
     assert false_alarms[1] <= 25 and max(misses[0][1], misses[1][1]) <= 15
-    assert summarise(fault4).answer[1].startswith("The alarms point mainly to XMV10")
+    assert summarise(fault4).answer[1].startswith("The 581 worst alarms point mainly to XMV10")
 
 
 @pytest.mark.parametrize("width", [3, 6, 10])

@@ -181,6 +181,6 @@ def test_a_constant_that_moves_makes_an_outlier(project, settings):
         "by": "constant",
         "variables": ["Cd"],
     }
-    assert "Sample L82 stands out most: Cd" in " ".join(results["answer"])
+    assert "L82 (outlier): Cd" in " ".join(results["answer"])
     assert "What makes each flagged sample unusual" in (version / "report.html").read_text(encoding="utf-8")
     assert list(load_csv(version / "center/scores.csv").status == "outlier") == [False, True, False]

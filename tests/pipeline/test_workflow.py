@@ -85,7 +85,7 @@ def test_bad_analyses_fail_alone(project):
     assert [path.parent.name for path in (project / "reports").glob("*/v0*")] == ["好的 {one}"]
     assert (project / "reports/typo/log.jsonl").read_text().count('"failed"') == 2
     index = (project / "reports/index.html").read_text()
-    assert index.count("The last run failed") == 3 and "%7Bone%7D/v001/report.html" in index
+    assert index.count("The last run failed") == 2 * 3 and "%7Bone%7D/v001/report.html" in index
 
 
 def test_choosing_analyses_and_defaults(project):

@@ -143,6 +143,5 @@ class ScorePlot(SamplePlots):
             return largest(reach, MOST_NAMED_POINTS)
         # A sample may be flagged for what this plane does not show, and would be named amid the crowd.
         seen = (self.status[self.flagged] == OUTLIER) | (reach[self.flagged] > 1.8)
-        seen[:1] = True  # the answer names it
         farthest = [] if self.is_dense or isinstance(self.results, Monitoring) else largest(reach, 5).tolist()
         return np.array(list(dict.fromkeys(self.flagged[seen][:5].tolist() + farthest))[:MOST_LABELS], dtype=int)

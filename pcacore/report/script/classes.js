@@ -2,7 +2,7 @@
 import { results, shown, valuesOfVariable, words } from "results";
 
 const alike = { labels: [""], colours: [results.colours.plain], codes: new Uint8Array(results.names.length), isPlain: true };
-const statuses = { labels: words.statuses, colours: results.colours.status, codes: results.status };
+const statuses = { labels: words.statuses, colours: results.colours.status, codes: results.status, isRanked: true };
 
 // Each choice is a name, what it is listed under, and a way to get its classes.
 export const groupings = results.groups.map((group) => ({ name: group.name, heading: words.groups, classes: () => group }));

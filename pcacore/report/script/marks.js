@@ -18,7 +18,9 @@ export function dots(x, y, indexes, color, { form = 0, name } = {}) {
 }
 
 export function classedDots(x, y, rows, { colours, shapes }) {
-  const members = Map.groupBy(rows, (row) => colours.codes[row] * 65536 + shapes.codes[row]);
+  // In a crowd the classes take turns, or the last would cover the others.
+  const turns = x.length > CROWD && !colours.isRanked && colours.labels.length * shapes.labels.length <= 20 ? 6 : 1;
+  const members = Map.groupBy(rows, (row) => ((Math.floor(row / 7) % turns) * 65536 + colours.codes[row]) * 65536 + shapes.codes[row]);
   return [...members].sort(([a], [b]) => a - b).map(([, own]) => {
     const [colour, form] = [colours.codes[own[0]], shapes.codes[own[0]]];
     const name = [labelOf(colours, colour), labelOf(shapes, form)].filter(Boolean).join(", ");
@@ -49,7 +51,7 @@ export function rule(axis, value, along, type = "dashed") {
 // Each of the points is [x, y, name].
 export function named(points, itemStyle, symbolSize) {
   const formatter = ({ dataIndex }) => points[dataIndex][2];
-  const label = { show: true, position: "top", color: INK, textBorderColor: "#fff", textBorderWidth: 2, formatter };
+  const label = { show: true, position: "top", color: INK, backgroundColor: "rgba(255, 255, 255, 0.75)", formatter };
   const data = points.map(([x, y]) => [x, y]);
   return { ...QUIET, type: "scatter", z: 5, data, itemStyle, symbolSize, label, labelLayout: { hideOverlap: true } };
 }
