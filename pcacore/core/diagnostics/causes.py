@@ -68,10 +68,10 @@ def distance_contributions(fit: Subspace, rows: Floats, yardstick: Limits) -> Di
     if z.shape[1] == fit.k + 1:
         part = np.abs(seen.residuals) * per_sd
         size *= part >= part.max(axis=1, keepdims=True) / 4
-    in_q = _relative(fit, seen.residuals) * (1 + 0.02 * ratio(size, size.max(axis=1, keepdims=True)))
+    in_q = _relative(fit, seen.residuals) * (1 + size * ratio(np.array(0.02), size.max(axis=1, keepdims=True)))
     weights = np.where(by_q[:, None], in_q, np.sqrt(terms))
     weights[np.isnan(rows)] = 0
-    return Distances(weights, ratio(terms, terms.sum(axis=1, keepdims=True)), seen.residuals, by_q)
+    return Distances(weights, terms * ratio(np.array(1.0), terms.sum(axis=1, keepdims=True)), seen.residuals, by_q)
 
 
 def explain(fit: Subspace, rows: Floats, yardstick: Limits, is_spectrum: bool) -> pl.DataFrame:
@@ -138,11 +138,14 @@ def _left_out_in_turn(fit: Subspace, rows: Floats, weights: Floats, shares: Floa
         main = _heaviest(shares * ~np.isnan(rows))
         raised = (weights[active, main] > 0.8 * weights.max(axis=1)) & (shares[active, main] > 0.5)
         chosen = np.where(raised, main, chosen)
-    for rank in range(min(MOST_CAUSES, max(1, spare - 1))):
+    most = min(MOST_CAUSES, max(1, spare - 1))
+    for rank in range(most):
         cells = np.arange(len(rows)), chosen
         rows[cells] = np.nan
         completed = fit.unscaled(fit.scaled(rows.copy()))
         variables[active, rank], expected[active, rank] = chosen, completed[cells]
+        if rank == most - 1:
+            break
         left = _relative(fit, fit.project(completed).residuals) * ~np.isnan(rows)
         still_off = left.max(axis=1) >= CLEARLY_OFF
         active, rows, chosen = active[still_off], rows[still_off], _heaviest(left[still_off])

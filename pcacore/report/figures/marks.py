@@ -14,7 +14,7 @@ from pcacore.report.figures.classes import NO_VALUE, Classes
 from pcacore.report.figures.names import shortened
 from pcacore.support.terminal import text_width
 
-MOST_POINTS = 5000
+MOST_POINTS = 3000
 ALL_LABELLED = 31
 LABEL_SIZE = 8.0
 _DOTS = ((60, 5.5, 0.95), (600, 4.2, 0.8), (2000, 3.2, 0.7), (np.inf, 2.4, 0.55))  # up to how many, size, opacity
