@@ -35,6 +35,7 @@ FORMS = {
     "headed": lambda *points: "Instrument: bench 2\nwavenumber\tabsorbance\n" + plain(*points).replace(",", "\t"),
     "decimal commas": lambda *points: plain(*points).replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
     "spaces": lambda *points: plain(*points).replace(",", "   "),
+    "signal first": lambda axis, values: "".join(f"{y},{x}\n" for x, y in zip(axis, values, strict=True)),
     "jcamp": jcamp,
 }
 

@@ -49,6 +49,11 @@ def test_a_sheet_is_joined_by_name_whichever_way_the_table_lies(tmp_path, turned
     assert results.time.name == "taken"
 
 
+def test_a_stray_nul_in_a_label_is_named_as_damage(tmp_path):
+    with pytest.raises(UserError, match="zero bytes"):
+        joined(tmp_path, sheet=SHEET.replace({"d11": "d\0"}))
+
+
 def test_the_sheet_shows_which_columns_are_samples(tmp_path):
     features = TABLE.T.assign(weight=np.arange(5) * 31.7, drift=np.arange(5) / 7)
     results = joined(tmp_path, features[["weight", *TABLE.index, "drift"]])

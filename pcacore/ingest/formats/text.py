@@ -78,7 +78,8 @@ def _find_separator(head: bytes) -> str:
 
     # Long lines are clipped and blanks are squeezed, so that columns aligned with spaces look like any others.
     # The later lines of the head, because an instrument's preamble can be long.
-    lines = [line[:600].decode(errors="ignore").replace('\\"', "") for line in head[: 4 << 20].splitlines()[:300][-20:]]
+    late = head[: 4 << 20].replace(b"\0", b"").splitlines()[:300][-20:]  # the detector takes no NUL
+    lines = [line[:600].decode(errors="ignore").replace('\\"', "") for line in late]
     sample = "\n".join(" ".join(filter(None, line.split(" "))) + '"' * (line.count('"') % 2) for line in lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     if dialect is None:

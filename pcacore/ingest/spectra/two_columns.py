@@ -16,6 +16,7 @@ from pcacore.ingest.formats.lines import count_lines
 from pcacore.ingest.grid import Grid, Kind, missing_codes
 from pcacore.ingest.layout.decimal_mark import find_decimal
 from pcacore.ingest.layout.sheets import choose_sheet
+from pcacore.ingest.sequences import is_monotonic
 from pcacore.ingest.spectra.instruments import SpectrumFile
 from pcacore.settings.schema import Read
 from pcacore.support.errors import UserError
@@ -34,7 +35,7 @@ class Dialect:
 
 
 def read_carefully(path: Path, settings: Read) -> tuple[SpectrumFile, Dialect | None]:
-    """Cell by cell. The dialect is None for a file that is not text."""
+    """Cell by cell. The dialect is None for a file that the quick reader cannot take."""
     sheet = choose_sheet(read_sheets(path, settings), settings, None)[0]
     separator = sheet.reading.get("separator")
     decimal = settings.decimal or find_decimal(sheet.cells, separator) or "."
@@ -46,11 +47,15 @@ def read_carefully(path: Path, settings: Read) -> tuple[SpectrumFile, Dialect | 
         )
     grid = Grid.of(whole_sheet(sheet.cells, iter(sheet.rest), decimal), decimal, settings.missing)
     grid = grid.crop(columns=columns).without_empty_rows()
+    first, second = grid.numbers[grid.numeric.all(axis=1)].T
+    is_swapped = is_monotonic(second) and not is_monotonic(first)
+    if is_swapped:
+        grid = grid.crop(columns=np.array([1, 0]))
     complete = np.flatnonzero(grid.numeric.all(axis=1))
     # A point without its value is still one, if it follows on from the others.
     on_axis = np.flatnonzero(grid.numeric[:, 0] & ~grid.wordy[:, 1] & (grid.filled[:, 1] | (grid.slots[:, 1] > 0)))
     points = grid.crop(slice(min(complete[0], on_axis[0]), on_axis[-1] + 1)) if len(complete) else grid
-    flawed = np.argwhere((points.kinds > Kind.MISSING) | (np.isnan(points.numbers) & [True, False]))
+    flawed = np.argwhere((points.kinds > Kind.MISSING) | (~np.isfinite(points.numbers) & [True, False]))
     if len(flawed):
         raise UserError(
             _(
@@ -59,7 +64,7 @@ def read_carefully(path: Path, settings: Read) -> tuple[SpectrumFile, Dialect | 
             )
         )
     spectrum = SpectrumFile(points.numbers[:, 0].copy(), points.numbers[:, 1][None].copy(), sheet.reading["format"])
-    return spectrum, Dialect(separator, decimal, int(points.rows[0])) if separator else None
+    return spectrum, Dialect(separator, decimal, int(points.rows[0])) if separator and not is_swapped else None
 
 
 def read_quickly(paths: Sequence[Path], dialect: Dialect, settings: Read) -> list[SpectrumFile] | None:
