@@ -30,7 +30,9 @@ def largest(values: Floats, count: int) -> Ints:
     candidates = np.arange(len(values))
     if len(values) > 100 * count:
         candidates = np.flatnonzero(values >= np.partition(values, -count)[-count] * (1 - 1e-6))
-    order: Ints = candidates[np.argsort(-values[candidates].astype(np.float32), kind="stable")[:count]]
+    digits, exponents = np.frexp(values[candidates])
+    rounded = np.ldexp(digits.astype(np.float32).astype(np.float64), exponents)
+    order: Ints = candidates[np.argsort(-rounded, kind="stable")[:count]]
     return order
 
 

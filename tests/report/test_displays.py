@@ -59,6 +59,13 @@ def test_whatever_goes_with_a_component_is_named_and_plotted():
     assert any("By batch" in figure.caption and "PC3 (" in figure.svg for figure in blocks(results, Figure))
 
 
+@pytest.mark.parametrize("unit", [1e-60, 1e60])
+def test_the_answer_does_not_depend_on_the_unit(unit):
+    table = factor_table(30, 4)
+    usual, scaled = (build_report(fit(own, scaling="center")).summary.answer for own in (table, table * unit))
+    assert scaled[:2] == usual[:2]
+
+
 def test_nothing_wrong_takes_few_words():
     assert "\nNo sample stands out beyond chance.\n" in answer(fit(factor_table(200, 8)))
 

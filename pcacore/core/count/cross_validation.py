@@ -46,7 +46,7 @@ def cross_validated_q2(table: CentredTable, scaling: Scaling, seed: int) -> Floa
 
 
 def approximate_q2(fit: Subspace, n: int) -> Floats:
-    """From the fit alone, by the leverages of rows and variables (Josse and Husson, 2012)."""
+    """From the fit alone, by the leverages of rows and variables."""
     most = min(_most(n, len(fit.mean)), fit.eigenvectors.shape[1])
     residuals = np.maximum(fit.variances[:, None] - np.cumsum(fit.loadings[:, :most] ** 2, axis=1), 0)
     errors = (residuals * _left_out(np.cumsum(fit.eigenvectors[:, :most] ** 2, axis=1))).sum(axis=0)

@@ -158,7 +158,7 @@ def _relative(fit: Subspace, residuals: Floats) -> Floats:
 
 def _heaviest(weights: Floats) -> Ints:
     """In each row. Rounding noise does not reorder ties."""
-    return np.asarray(weights.astype(np.float32).argmax(axis=1))
+    return np.asarray((weights >= weights.max(axis=1, keepdims=True) * (1 - 1e-7)).argmax(axis=1))
 
 
 def peaks(weights: Floats, is_spectrum: bool, most: int = MOST_CAUSES) -> list[Band]:
