@@ -122,7 +122,8 @@ class LabelWriter:
         self._held.append(labels.rename(""))
         if self._path and sum(map(len, self._held)) >= PIECE_ROWS:
             run, buffer = _one(self._held), io.BytesIO()
-            run.to_frame().write_ipc_stream(buffer)
+            # One batch of plain strings is read four times as fast as polars's own layout.
+            run.rechunk().to_frame().write_ipc_stream(buffer, compat_level=pl.CompatLevel.oldest())
             with self._path.open("ab" if self._stored else "wb") as file:
                 self._stored.append(StoredPiece(self._path, file.tell(), file.write(buffer.getbuffer()), len(run)))
             self._held = []
