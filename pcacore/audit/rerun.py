@@ -1,7 +1,7 @@
 """A version's files, written again and compared with the stored ones."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -26,16 +26,13 @@ class Rerun:
     @classmethod
     def of(cls, version: Version, results: Analysis, folder: Path) -> Self:
         """Writes the results' files into the folder."""
-        plain = results.settings.model_copy(
-            update={"export": [name for name in results.settings.export if name != "xlsx"]}
-        )
         stored = {
             name: digest
             for name, digest in (checksums.read(version.folder) or {}).items()
             if name.endswith((".csv", "model.json", "results.json"))
             and name.split("/")[0] not in ("input", MODEL_FOLDER)
         }
-        return cls(version, results, folder, stored, write_exports(replace(results, settings=plain), folder))
+        return cls(version, results, folder, stored, write_exports(results, folder))
 
     def problems(self, leniency: Leniency, among: Iterable[str] | None = None) -> list[str]:
         """A sentence for each file that is absent or differs, among those named or all."""

@@ -2,17 +2,22 @@
 
 import io
 from collections.abc import Sequence
+from pathlib import Path
 
 import polars as pl
 from rustpy_xlsxwriter import Format, write_worksheets
 
+from pcacore.core.parallel import repeatable
+from pcacore.eigen.results import Analysis
 from pcacore.export.table import Key, ResultTable
+from pcacore.export.tables import written_tables
 from pcacore.ingest.cells import kept_apart
 from pcacore.support.errors import UserError
-from pcacore.support.i18n import _, language
+from pcacore.support.i18n import _, in_language, language
 from pcacore.support.terminal import code_spans, text_width
 from pcacore.wording import numbers
 from pcacore.wording import tables as names
+from pcacore.wording.answer import summarise
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 MOST_CELLS = 50_000_000  # of one table, which is held in memory
@@ -20,8 +25,14 @@ A4 = 9
 _SHORT = {"autoscale": "auto", "standardized": "std", "coefficients": "coef"}
 
 
-def workbook_bytes(tables: Sequence[ResultTable], answer: Sequence[str]) -> bytes:
+def write_workbook(results: Analysis, path: Path) -> None:
     """The answer on the first sheet, and then a sheet for each table."""
+    with repeatable(), in_language(results.settings.language):
+        summary = summarise(results)
+        path.write_bytes(_workbook(written_tables(results), summary.answer + summary.warnings))
+
+
+def _workbook(tables: Sequence[ResultTable], answer: Sequence[str]) -> bytes:
     too_large = [
         table
         for table in tables

@@ -11,20 +11,13 @@ from pcacore.export.results_file import results_bytes
 from pcacore.export.tables import written_tables
 from pcacore.support.files import write_hashed
 from pcacore.support.i18n import in_language
-from pcacore.wording.answer import summarise
 
 
 def write_exports(results: Analysis, folder: Path) -> dict[str, str]:
     """Returns each file's SHA-256, by its path within the folder."""
     with repeatable(), in_language(results.settings.language):
-        tables = written_tables(results)
-        files: dict[str, Iterable[bytes | memoryview]] = {}
-        if "xlsx" in results.settings.export:
-            from pcacore.export.workbook import workbook_bytes
-
-            summary = summarise(results)
-            files["tables.xlsx"] = [workbook_bytes(tables, summary.answer + summary.warnings)]
-        files |= {f"{table.path}.csv": csv_bytes(table) for table in tables}
+        files: dict[str, Iterable[bytes | memoryview]]
+        files = {f"{table.path}.csv": csv_bytes(table) for table in written_tables(results)}
         files |= {f"{model.scaling}/model.json": [model_bytes(model)] for model in results.models}
         files["results.json"] = [results_bytes(results)]
         return {name: write_hashed(folder / name, pieces) for name, pieces in files.items()}

@@ -153,6 +153,8 @@ def _gather(
     files.remove(job.work.input_copies)
     if settings.model:
         shutil.copytree(job.inputs["ingest"] / MODEL_FOLDER, staging / MODEL_FOLDER)
+    if "xlsx" in settings.export:
+        shutil.copyfile(job.inputs["report"] / "tables.xlsx", staging / "tables.xlsx")
     if "figures" in settings.export:
         shutil.copytree(job.inputs["report"] / "figures", staging / "figures")
     (staging / "config.yaml").write_bytes(to_yaml(settings.as_written()).encode())

@@ -92,13 +92,21 @@ def export(job: Job) -> None:
 
 
 def report(job: Job) -> None:
-    """Draws the figures and writes the report's sections."""
+    """Draws the figures and writes the report's sections, and any workbook meanwhile."""
     from pcacore.report.sections import build_report
 
     handover = _handover(job)
-    folder = job.begin()
+    folder, analysis = job.begin(), handover.analysis
     figures = folder / "figures" if {"figures", "docx"} & set(job.settings.export) else None
-    handover.save(build_report(handover.analysis, figures))
+    with ThreadPoolExecutor(1) as beside:
+        workbook = None
+        if "xlsx" in job.settings.export:
+            from pcacore.export.workbook import write_workbook
+
+            workbook = beside.submit(write_workbook, analysis, folder / "tables.xlsx")
+        handover.save(build_report(analysis, figures))
+    if workbook:
+        workbook.result()
     job.finish()
 
 

@@ -99,7 +99,7 @@ rule export:
 
 
 rule report:
-    """Draw the figures and write the report's sections, which link to the exported files."""
+    """Draw the figures and write the report's sections, which link to the exported files, and any workbook."""
     input:
         ingest="work/{name}/ingest",
         preprocess="work/{name}/preprocess",
