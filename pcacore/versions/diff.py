@@ -44,9 +44,10 @@ def _compare(old: Version, new: Version, new_dataset: Dataset | None, scratch: P
         getattr(old.settings, key) == getattr(new.settings, key)
         for key in ("read", "columns", "model", "metadata", "select", "average_by")
     )
-    data = None
+    data = added = None
     if is_read_alike and new_dataset and inputs[0].items() < inputs[1].items():
-        data = _added_parts(old, new_dataset)
+        added = _added_rows(old, new_dataset)
+        data = None if added is None else _only_added(new_dataset, added)
     if data is None and not (is_read_alike and list(inputs[0].values()) == list(inputs[1].values())):
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             before = _dataset(old, Path(folder, "old"))
@@ -57,13 +58,17 @@ def _compare(old: Version, new: Version, new_dataset: Dataset | None, scratch: P
         # The column that named the old samples is now ignored, so its names are not repeated.
         settings = [change for change in settings if not (change.what.startswith("exclude.") and change.new is None)]
         data = data and data.model_copy(update={"samples_removed": Names(count=data.samples_removed.count)})
+    software = list(_differences(old.manifest.software, new.manifest.software))
+    # A model judges each sample by itself, so those that were there before keep their statuses.
+    is_judged_alike = models[0] and models[0] == models[1] and not (settings or software)
+    has_every_row = new.results.data.samples == new.results.data.samples_read
     return Changes(
         settings=settings,
-        software=list(_differences(old.manifest.software, new.manifest.software)),
+        software=software,
         files=list(_differences(inputs[0], inputs[1])),
         model=None if models[0] == models[1] else Difference(what="model", old=models[0], new=models[1]),
         data=data,
-        effect=_effect(old, new),
+        effect=_effect(old, new, added if is_judged_alike and has_every_row else None),
     )
 
 
@@ -84,7 +89,7 @@ def _dataset(version: Version, folder: Path) -> Dataset | None:
         return None  # today's rules refuse a file that an earlier release read
 
 
-def _added_parts(old: Version, new: Dataset) -> DataChanges | None:
+def _added_rows(old: Version, new: Dataset) -> Ints | None:
     """When files were only added, the others need not be read again. None if they may now be read otherwise."""
     was = old.results.data
     is_new = np.array([part.file not in was.reading for part in new.parts])
@@ -96,7 +101,10 @@ def _added_parts(old: Version, new: Dataset) -> DataChanges | None:
     )
     if not is_alike or new.is_averaged or any(isinstance(finding, RepeatedSamples) for finding in new.findings):
         return None
-    added = np.flatnonzero(np.repeat(is_new, heights))
+    return np.flatnonzero(np.repeat(is_new, heights))
+
+
+def _only_added(new: Dataset, added: Ints) -> DataChanges:
     return DataChanges(
         samples_added=Names(count=len(added), first=new.samples.gather(added[:MOST_NAMED]).to_list()),
         samples_removed=Names(count=0),
@@ -190,10 +198,14 @@ def _flagged(statuses: pl.LazyFrame, wanted: pl.Series) -> tuple[pl.Series, pl.S
     return flagged["name"], found.filter(is_wanted)["name"]
 
 
-def _effect(old: Version, new: Version) -> Effect:
+def _effect(old: Version, new: Version, added: Ints | None) -> Effect:
+    """`added` holds the new rows, when no other's status can have changed."""
     after = new.models[0]
     before = next((model for model in old.models if model.scaling == after.scaling), old.models[0])
     old_statuses, new_statuses = _statuses(old, before.scaling), _statuses(new, after.scaling)
+    if added is not None and len(added):
+        stretch = new_statuses.slice(int(added[0]), int(np.ptp(added)) + 1).with_row_index(offset=int(added[0]))
+        old_statuses, new_statuses = old_statuses.clear(), stretch.filter(pl.col("index").is_in(added))
     new_flagged, _none = _flagged(new_statuses, pl.Series(dtype=pl.String))
     old_flagged, not_added = _flagged(old_statuses, new_flagged)
     cleared = _absent(old_flagged, new_flagged)

@@ -68,6 +68,18 @@ def test_a_large_input_that_was_damaged_under_its_old_date_is_not_shared_with_th
     assert Version.verified(second).manifest.causes == ["damage"]
 
 
+@pytest.mark.parametrize("more", [{}, {"exclude": {"S3": "spilt"}}])
+def test_the_alarms_of_added_parts_are_those_that_a_whole_comparison_finds(project, more):
+    project.publish("model", TABLE[:500], scaling="autoscale")
+    write_parts(project, 0, 2)
+    settings = {"data": "part*.csv", "model": "reports/model", **more}
+    first = Version.verified(project.publish("new", **settings))
+    write_parts(project, 1, 3)
+    second = Version.verified(project.publish("new", **settings))
+    assert second.manifest.changes == compare(first, second)
+    assert second.manifest.changes.effect.added_and_flagged.count > ROWS / 10
+
+
 def test_monitored_parts_follow_their_model(project):
     project.publish("model", TABLE[:500], scaling="autoscale")
     write_parts(project, 0, 1)
