@@ -50,7 +50,8 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # 
         """Fits the components to the rows of X."""
         if self.scaling not in POWERS:
             raise ValueError(f"scaling must be one of {', '.join(POWERS)}, not {self.scaling!r}")
-        values = Matrix.of(validate_data(self, X, dtype=np.float64, ensure_min_samples=2))
+        # The fit's first pass finds what is not finite, which spares one of its own.
+        values = Matrix.of(validate_data(self, X, dtype=np.float64, ensure_min_samples=2, ensure_all_finite=False))
         with repeatable():
             self._subspace = fit_subspace(values, self.scaling, self._rule(values.n, values.p), self.random_state or 0)
         fitted = self._subspace

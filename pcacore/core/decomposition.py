@@ -88,7 +88,10 @@ class Decomposition:
 
 def fit_subspace(values: Matrix, scaling: Scaling, rule: int | str, seed: int) -> Subspace:
     """The retained components of a complete table. Constant columns take no part, and get weights of zero."""
-    moments = Moments.of(values)
+    with np.errstate(invalid="ignore"):
+        moments = Moments.of(values)
+    if not (moments.is_of_all(values.n) and np.isfinite([moments.low, moments.high]).all()):
+        raise ValueError("the values contain NaN or infinity")
     varying = np.flatnonzero(~moments.constant & (moments.sd > 0))
     if not len(varying):
         raise ValueError("no column varies")
