@@ -9,6 +9,7 @@ from pcacore.core.parallel import repeatable
 from pcacore.eigen.results import Analysis, Fit, SampleAnalysis
 from pcacore.report.figures.canvas import drawing_of
 from pcacore.report.figures.distances import DistancePlots
+from pcacore.report.figures.samples import Drawn
 from pcacore.report.figures.scores import ScorePlot, first_view, refuse_absent
 from pcacore.report.figures.variables import loadings_of, scree
 from pcacore.settings.loader import YamlMapping, validate
@@ -34,7 +35,8 @@ def plot(analysis: Analysis, kind: str, options: dict[str, Any]) -> Figure:
                 refuse_absent(pair, model.k if rotation else model.loadings.shape[1])
             return drawing_of(partial(loadings_of, results=analysis, rotation=rotation, pairs=look.pairs))
         assert isinstance(analysis, SampleAnalysis)
+        drawn = Drawn(analysis, analysis.samples)
         if kind == "influence":
-            return drawing_of(DistancePlots(analysis, analysis.samples).influence)
-        scores = ScorePlot(analysis, analysis.samples, first_view(analysis, look), look)
+            return drawing_of(DistancePlots(drawn).influence)
+        scores = ScorePlot(drawn, first_view(analysis, look), look)
         return drawing_of(scores.scores if kind == "scores" else scores.biplot)

@@ -13,6 +13,7 @@ from pcacore.core.model import Limits
 from pcacore.eigen.results import Monitoring, SampleAnalysis
 from pcacore.report.figures import classes
 from pcacore.report.figures.canvas import BLUE, PALETTE
+from pcacore.report.figures.samples import sampled_note
 from pcacore.report.figures.scores import first_view
 from pcacore.support.i18n import _
 from pcacore.wording import terms
@@ -60,7 +61,13 @@ def explorer_data(results: SampleAnalysis) -> str:
             "values": _packed(time.values[rows] if time else rows + 1, "<f8" if time else "<u4"),
         },
         "onset": results.onset.name if isinstance(results, Monitoring) and results.onset else None,
-        "start": {"view": "q" if is_monitoring else "scores", "pair": view.pair, "colour": view.colour},
+        "start": {
+            "view": "q" if is_monitoring else "scores",
+            "pair": view.pair,
+            "colour": view.colour,
+            "isByStatus": view.is_by_status,
+        },
+        "mostShapes": len(classes.MARKERS),
         "plot": look.model_dump(exclude_defaults=True),
         "excluded": list(results.settings.exclude.items()),
         "colours": {
@@ -155,9 +162,8 @@ def _rounded(limits: Limits) -> dict[str, float | None]:
 
 
 def _words(held: int, total: int) -> dict[str, Any]:
-    sampled = _("Showing {shown:,} of {total:,}: a seeded sample, and the most unusual.", shown=held, total=total)
     return {
-        "sampled": sampled if held < total else "",
+        "sampled": sampled_note(held, total),
         "statuses": classes.by_status(np.empty(0, dtype=int)).labels,
         "status": _("Status"),
         "none": _("None"),

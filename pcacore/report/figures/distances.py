@@ -39,7 +39,7 @@ class DistancePlots(SamplePlots):
         axes.set_xlabel(_("T² (distance within the model)"))
         axes.set_ylabel(_("Q (distance from the model)"))
         others = np.setdiff1d(np.arange(self.n), self.flagged) if self.n <= FEW_SAMPLES else self.flagged[:0]
-        self._name(canvas, axes, x, y, np.append(self.flagged[: 4 if self.is_dense else MOST_LABELS], others))
+        self._name(canvas, axes, x, y, np.append(self.flagged[: 4 if self.drawn.is_dense else MOST_LABELS], others))
 
     def control_charts(self, canvas: Canvas) -> None:
         """T² and Q against time, or in the samples' order, with their limits."""

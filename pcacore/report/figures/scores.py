@@ -10,12 +10,11 @@ from pcacore.core.arrays import Floats, Ints, largest, ratio
 from pcacore.core.diagnostics.groups import FEWEST_FOR_ELLIPSE, ellipse
 from pcacore.core.model import OUTLIER
 from pcacore.eigen.results import Monitoring, SampleAnalysis
-from pcacore.eigen.samples import Samples
 from pcacore.report.figures import classes, marks
 from pcacore.report.figures.canvas import GREY, INK, Canvas
 from pcacore.report.figures.classes import MOST_GROUPS, Classes
 from pcacore.report.figures.names import shortened
-from pcacore.report.figures.samples import MOST_LABELS, MOST_MARKED, SamplePlots
+from pcacore.report.figures.samples import MOST_LABELS, MOST_MARKED, Drawn, SamplePlots
 from pcacore.settings.plot import PlotSettings
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _
@@ -32,15 +31,17 @@ class View:
 
     pair: tuple[int, int]
     colour: str
+    is_by_status: bool = False  # since a grouping may be called "status" too
 
 
 def first_view(results: SampleAnalysis, look: PlotSettings) -> View:
     """As the settings ask; or else the first two components, by the first grouping or a new sample's status."""
     groups = results.samples.shown.groups
     usual = next((name for name in groups if 1 < len(groups[name].levels) <= MOST_GROUPS), "none")
-    return View(
-        look.pairs[0] if look.pairs else (0, 1), look.color or ("status" if isinstance(results, Monitoring) else usual)
-    )
+    pair = look.pairs[0] if look.pairs else (0, 1)
+    if look.color is None and isinstance(results, Monitoring):
+        return View(pair, "status", is_by_status=True)
+    return View(pair, look.color or usual, is_by_status=look.color == "status" and "status" not in groups)
 
 
 def refuse_absent(pair: tuple[int, int], count: int) -> None:
@@ -54,27 +55,27 @@ def refuse_absent(pair: tuple[int, int], count: int) -> None:
 class ScorePlot(SamplePlots):
     """One view of the samples."""
 
-    def __init__(self, results: SampleAnalysis, samples: Samples, view: View, look: PlotSettings) -> None:
-        super().__init__(results, samples)
-        self.view, self.look, self.space = view, look, samples.shown
+    def __init__(self, drawn: Drawn, view: View, look: PlotSettings) -> None:
+        super().__init__(drawn)
+        self.view, self.look, self.space = view, look, self.samples.shown
         refuse_absent(view.pair, self.space.scores.p)
         levels = [level for grouping in self.space.groups.values() for level in grouping.levels]
         for setting, named in (("plot.order", look.order), ("plot.colors", look.colors)):
             absent = [level for level in named if level not in levels]
             if absent:
                 raise classes.unknown(setting, absent[0], levels)
-        self.points = marks.plane(self.space.scores.with_rows(self.rows).read(), view.pair)
+        self.points = marks.plane(drawn.scores, view.pair)
         self.colours = self._colours()
         self.shapes = self._shapes()
-        self.rings_outliers = view.colour != "status" and bool(samples.status_counts[OUTLIER])
-        self.shows_model = isinstance(results, Monitoring) and max(view.pair) < 2
+        self.rings_outliers = not view.is_by_status and bool(self.samples.status_counts[OUTLIER])
+        self.shows_model = isinstance(self.results, Monitoring) and max(view.pair) < 2
 
     def scores(self, canvas: Canvas) -> None:
         """With each group's centroid and ellipse."""
         axes = self._begin(canvas, list(self.outlines.values()))
         for code, outline in self.outlines.items():
             axes.plot(*outline.T, color=self.colours.colours[code], linewidth=0.9)
-            centroid = self.points[self.colours.codes == code].mean(axis=0)
+            centroid = self._members(code).mean(axis=0)
             axes.plot(*centroid, "+", color=self.colours.colours[code], markersize=10)
         self._name(canvas, axes, self.points[:, 0], self.points[:, 1], self._labelled())
 
@@ -110,6 +111,8 @@ class ScorePlot(SamplePlots):
 
     def _colours(self) -> Classes:
         name = self.view.colour
+        if self.view.is_by_status:
+            return classes.by_status(self.status)
         if name in self.space.groups:
             is_legible = len(self.space.groups[name].levels) <= MOST_GROUPS
             return (
@@ -117,13 +120,15 @@ class ScorePlot(SamplePlots):
                 if is_legible
                 else classes.alike(len(self.rows))
             )
-        if name in ("none", "status"):
-            return classes.by_status(self.status) if name == "status" else classes.alike(len(self.rows))
-        return classes.by_name(self.results, name, self.rows, self.look)
+        return (
+            classes.alike(len(self.rows))
+            if name == "none"
+            else classes.by_name(self.results, name, self.rows, self.look)
+        )
 
     def _shapes(self) -> Classes | None:
         name, groups = self.look.shape, self.space.groups
-        if name is None or name == self.view.colour:
+        if name is None or (name == self.view.colour and not self.view.is_by_status):
             return None
         if name not in groups:
             raise classes.unknown("plot.shape", name, list(groups))
@@ -138,10 +143,14 @@ class ScorePlot(SamplePlots):
         count = len(self.colours.labels)
         if not (self.colours.are_groups and self.look.ellipse) or count > MOST_ELLIPSES or self.space.scores.p < 2:
             return {}
-        members = (self.points[self.colours.codes == code] for code in range(count))
+        members = map(self._members, range(count))
         return {
             code: ellipse(own, self.look.ellipse) for code, own in enumerate(members) if len(own) >= FEWEST_FOR_ELLIPSE
         }
+
+    def _members(self, code: int) -> Floats:
+        """Without the samples that are drawn only for standing out, which would stretch the group."""
+        return np.compress((self.colours.codes == code) & self.drawn.is_seeded, self.points, axis=0)
 
     def _labelled(self) -> Ints:
         reach = np.hypot(*ratio(self.points, self.points.std(axis=0)).T)
@@ -151,5 +160,5 @@ class ScorePlot(SamplePlots):
             return largest(reach, MOST_NAMED_POINTS)
         # A sample may be flagged for what this plane does not show, and would be named amid the crowd.
         seen = (self.status[self.flagged] == OUTLIER) | (reach[self.flagged] > 1.8)
-        farthest = [] if self.is_dense or isinstance(self.results, Monitoring) else largest(reach, 5).tolist()
+        farthest = [] if self.drawn.is_dense or isinstance(self.results, Monitoring) else largest(reach, 5).tolist()
         return np.array(list(dict.fromkeys(self.flagged[seen][:5].tolist() + farthest))[:MOST_LABELS], dtype=int)

@@ -7,9 +7,10 @@ const statuses = { labels: words.statuses, colours: results.colours.status, code
 // Each choice is a name, what it is listed under, and a way to get its classes.
 export const groupings = results.groups.map((group) => ({ name: group.name, heading: words.groups, classes: () => group }));
 export const none = { name: "none", text: words.none, classes: () => alike };
+export const byStatus = { name: "status", text: words.status, classes: () => statuses };
 export const colourings = [
   none,
-  { name: "status", text: words.status, classes: () => statuses },
+  byStatus,
   ...groupings,
   ...results.numbers.map(([name, values]) => ({ name, heading: words.supplementary, classes: () => byRange(values) })),
   ...(results.values ? results.variables : []).map((name, column) => (

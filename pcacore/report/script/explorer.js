@@ -1,7 +1,7 @@
 // Ties the explorer's controls to its two charts.
 import { Chart } from "chart";
 import { onChoice } from "choice";
-import { colourings, groupings, none } from "classes";
+import { byStatus, colourings, groupings, none } from "classes";
 import { copyButton } from "clipboard";
 import { showDetail } from "detail";
 import { byId, element } from "dom";
@@ -17,7 +17,7 @@ import { views } from "views";
 for (const part of document.querySelectorAll(".scripted")) part.hidden = false;
 const [view, across, up, colour, shape] = ["view", "across", "up", "colour", "shape"].map(byId);
 export const [chart, detailChart] = ["chart", "detail-chart"].map((id) => new Chart(byId(id)));
-const shapings = [none, ...groupings];
+const shapings = [none, ...groupings.filter(({ classes }) => classes().labels.length <= results.mostShapes)];
 const classes = {};
 const off = {};
 
@@ -38,7 +38,8 @@ function draw(ranges) {
   showDetail(detailChart, look);
   across.disabled = up.disabled = !["scores", "loadings", "biplot"].includes(view.value);
   byId("legend").hidden = view.value === "loadings";
-  byId("plot-setting").textContent = plotSetting(pair, colourings[colour.value].name, groupings[shape.value - 1]?.name);
+  const shapedBy = shape.value > 0 ? shapings[shape.value].name : undefined;
+  byId("plot-setting").textContent = plotSetting(pair, colourings[colour.value].name, shapedBy);
 }
 
 function reclass() {
@@ -56,7 +57,8 @@ function lasso(rows) {
 
 view.value = results.start.view;
 [across, up].forEach((select, side) => offer(select, results.components, results.start.pair[side]));
-offer(colour, colourings, colourings.findLastIndex(({ name }) => name === results.start.colour));
+const startsWith = (choice) => (results.start.isByStatus ? choice === byStatus : choice.name === results.start.colour);
+offer(colour, colourings, colourings.findLastIndex(startsWith));
 offer(shape, shapings, shapings.findIndex(({ name }) => name === results.plot.shape));
 byId("sampled").textContent = words.sampled;
 reclass();

@@ -1,7 +1,7 @@
 """What every section draws on, and how a long or wide table is cut to what matters."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import Generic, TypeVar
@@ -11,9 +11,11 @@ import numpy as np
 from pcacore.core.arrays import Floats, Ints, largest
 from pcacore.core.model import Model
 from pcacore.eigen.results import Analysis, SampleAnalysis
+from pcacore.eigen.samples import Samples
 from pcacore.export.tables import written_tables
 from pcacore.report.blocks import Column, Text
 from pcacore.report.figures.canvas import FigureMaker
+from pcacore.report.figures.samples import Drawn
 from pcacore.support.findings import Finding
 from pcacore.support.i18n import _, paragraph
 from pcacore.wording import findings, numbers, terms
@@ -34,6 +36,14 @@ class Context(Generic[A]):
 
     results: A
     figures: FigureMaker
+    _drawn: dict[str, Drawn] = field(default_factory=dict)
+
+    def drawn(self: "Context[SampleAnalysis]", samples: Samples | None = None) -> Drawn:
+        """Chosen and read once for all the figures of a scaling; the leading one unless told."""
+        samples = samples or self.results.samples
+        if samples.model.scaling not in self._drawn:
+            self._drawn[samples.model.scaling] = Drawn(self.results, samples)
+        return self._drawn[samples.model.scaling]
 
     @cached_property
     def _written(self) -> set[str]:

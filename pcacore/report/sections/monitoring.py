@@ -29,10 +29,9 @@ def control_charts(context: Context[Monitoring]) -> Figure:
         samples.limits_sentence(results.samples),
         _("Dotted lines are those at {alpha}: {limits}.", alpha=OUTLIER_ALPHA, limits=outer) if outer else "",
         _("The upright line marks {name}, where the alarms set in.", name=results.onset.name) if results.onset else "",
+        context.drawn().note,
     ]
-    return context.figures.draw(
-        "control_charts", paragraph(sentences), DistancePlots(results, results.samples).control_charts
-    )
+    return context.figures.draw("control_charts", paragraph(sentences), DistancePlots(context.drawn()).control_charts)
 
 
 def alarms(context: Context[Monitoring]) -> Iterator[Block]:
@@ -57,13 +56,15 @@ def alarms(context: Context[Monitoring]) -> Iterator[Block]:
 
 def _trends(context: Context[Monitoring]) -> Iterator[Figure]:
     results = context.results
-    plots = DistancePlots(results, results.samples)
+    plots = DistancePlots(context.drawn())
     for number, band in enumerate(results.alarm_causes if results.n > 1 else [], 1):
         caption = _(
             "The trend of {name}. The band is the model's mean, less and plus two standard deviations.",
             name=results.variables[band.peak],
         )
-        yield context.figures.draw(f"trend_{number}", caption, partial(plots.trend, variable=band.peak))
+        yield context.figures.draw(
+            f"trend_{number}", paragraph([caption, plots.drawn.note]), partial(plots.trend, variable=band.peak)
+        )
 
 
 def _shares(context: Context[Monitoring], profile: Floats) -> Figure:

@@ -59,15 +59,21 @@ def blocks(context: Context[TableFit]) -> Iterator[Block]:
         )
     )
     yield from context.notes(Outliers, Dominated, Skewed, ExtremeSamples, NoLimit, Autocorrelated)
+    plots = DistancePlots(context.drawn())
     if samples.limits.q or samples.q[:].any():
         masked = _("An outlier can lie within them, because outliers pull the model their way.")
         caption = paragraph(
-            [_("T² against Q."), limits_sentence(samples), masked if samples.has_masked_outliers else ""]
+            [
+                _("T² against Q."),
+                limits_sentence(samples),
+                masked if samples.has_masked_outliers else "",
+                plots.drawn.note,
+            ]
         )
-        yield context.figures.draw("distances", caption, DistancePlots(results, samples).influence)
+        yield context.figures.draw("distances", caption, plots.influence)
     if results.time:
-        caption = paragraph([_("Control charts of the fitted samples."), limits_sentence(samples)])
-        yield context.figures.draw("control_charts", caption, DistancePlots(results, samples).control_charts)
+        caption = paragraph([_("Control charts of the fitted samples."), limits_sentence(samples), plots.drawn.note])
+        yield context.figures.draw("control_charts", caption, plots.control_charts)
     yield from flagged(context, samples)
     if results.exclusion:
         yield from _exclusion(context, results.exclusion)
