@@ -116,6 +116,11 @@ class Subspace:
         """Each variable's share of each component, in percent."""
         return 100 * self.eigenvectors**2
 
+    def of_variables(self, columns: Ints) -> "Subspace":
+        """For scaling and rebuilding just these, of complete rows."""
+        mean, scale, variances = self.mean[columns], self.scale[columns], self.variances[columns]
+        return Subspace(self.scaling, mean, scale, variances, self.eigenvalues, self.eigenvectors[columns], self.k)
+
     def standardised(self, scores: Floats) -> Floats:
         """Scores in units of their standard deviations."""
         return scores / np.sqrt(self.eigenvalues[: scores.shape[1]])

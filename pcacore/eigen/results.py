@@ -206,6 +206,11 @@ class Fit(Analysis):
         return self.solutions[0]
 
     @property
+    def rule_keeps_none(self) -> bool:
+        """Whether the one component is kept only to show the samples."""
+        return self.solution.counts_by_rule.get(str(self.settings.rule)) == 0
+
+    @property
     def correlation(self) -> Floats | None:
         """Among the variables."""
         return None if self.covariance is None else correlation_of(self.covariance)

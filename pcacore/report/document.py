@@ -19,6 +19,7 @@ from pcacore.versions.software import software
 from pcacore.versions.store import REPORTS
 
 LINKED_VERSIONS = 5
+MOST_INPUTS = 50
 
 
 @dataclass(frozen=True)
@@ -120,16 +121,18 @@ def _provenance(settings: Settings, manifest: Manifest | None) -> Iterator[Block
     if settings.credit:
         yield Text(_("Data: {credit}", credit=settings.credit))
     if manifest:
-        rows = {given.name: given.sha256 for given in manifest.inputs[:50]}
+        rows = {given.name: given.sha256 for given in manifest.inputs[:MOST_INPUTS]}
         for role, other in ((_("Model"), manifest.model), (_("Previous version"), manifest.previous)):
             rows |= {f"{role} ({other.analysis}/{other.version})": other.digest} if other else {}
         columns = [
-            Column(_("Input"), list(rows), numeric=False, is_partial=len(manifest.inputs) > 50),
+            Column(_("Input"), list(rows), numeric=False, is_partial=len(manifest.inputs) > MOST_INPUTS),
             Column("SHA-256", list(rows.values()), numeric=False),
         ]
         note = "" if settings.archive_input else _("The input itself is not archived.")
         if manifest.is_extract:
             note = _("The input has ignored columns or hidden sheets, so only an extract of what was read is archived.")
+        if columns[0].is_partial:
+            note = paragraph([_("Showing {shown} of {total:,}.", shown=MOST_INPUTS, total=len(manifest.inputs)), note])
         yield Table(_("Digests"), columns, note)
         yield Text(
             _(

@@ -187,6 +187,7 @@ def test_a_column_of_numbers(values, shown):
         (["In the freezer at -20 C", "In the freezer at -80 C"], ["…-20 C", "…-80 C"]),
         (["the_river_at_the_bridge_01", "the_river_at_the_bridge_02"], ["…01", "…02"]),
         (["a_very_long_name (mg)", "a_very_long_name (g)"], ["…(mg)", "…(g)"]),
+        (["Treatment_low_dose_week_12", "Treatment_high_dose_week_12", "None"], ["…low…", "…high…", "None"]),
         (["abcdefghijklmnopqrstuvwxyz"], ["abcdefghi…stuvwxyz"]),
     ],
 )

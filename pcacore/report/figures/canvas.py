@@ -21,8 +21,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pcacore.core.arrays import Floats
 from pcacore.report import blocks
-from pcacore.report.figures.fonts import chinese_font
-from pcacore.support.i18n import CHINESE
+from pcacore.report.figures.fonts import EAST_ASIAN, chinese_font
 from pcacore.support.terminal import text_width
 
 # Okabe and Ito's colours, which stay distinct under every kind of colour blindness.
@@ -144,7 +143,7 @@ def _styled() -> Iterator[Canvas]:
 
 def _with_glyphs(drawing: Drawing) -> None:
     texts = drawing.findobj(Text)
-    if any(CHINESE.search(text.get_text()) for text in texts):
+    if any(EAST_ASIAN.search(text.get_text()) for text in texts):
         for text in texts:
             text.set_fontfamily(["DejaVu Sans", chinese_font()])
 

@@ -1,5 +1,6 @@
 """A font for Chinese in PNG files, which unlike SVG must carry their own glyphs."""
 
+import re
 import sys
 from functools import cache
 
@@ -8,6 +9,8 @@ from matplotlib import font_manager
 from pcacore.support.errors import UserError
 from pcacore.support.i18n import _, paragraph
 
+# Han characters, kana, Hangul and full-width signs, none of which matplotlib's own font has.
+EAST_ASIAN = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]")
 FAMILIES = (
     "Microsoft YaHei",
     "PingFang SC",

@@ -8,7 +8,14 @@ import {
 import { spectralAxis, trend } from "views";
 
 const MOST_LISTED = 200;
+const MOST_DIGITS = 7; // the page holds single precision
 const { mean, variables, band: [low, high] } = results;
+
+// Enough to show a difference of this size, and no fewer than `least`.
+function digitsFor(value, gap, least) {
+  const needed = 2 + Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(Math.abs(gap)));
+  return Number.isFinite(needed) ? Math.min(MOST_DIGITS, Math.max(least, needed)) : least;
+}
 
 function table(headings, rows) {
   const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
@@ -25,9 +32,11 @@ const variableLink = (name) => (variables.includes(name) ? button(name, () => ch
 
 function causesOf(row) {
   const { rows, names, value, expected, share } = results.causes;
-  const lines = [...rows.keys()].filter((index) => rows[index] === row).map((index) => (
-    [variableLink(names[index]), shown(value[index], 6), shown(expected[index], 4), shown(100 * share[index], 2)]
-  ));
+  const lines = [...rows.keys()].filter((index) => rows[index] === row).map((index) => {
+    const digits = digitsFor(expected[index], value[index] - expected[index], 4);
+    const compared = [shown(value[index], Math.max(6, digits)), shown(expected[index], digits)];
+    return [variableLink(names[index]), ...compared, shown(100 * share[index], 2)];
+  });
   return lines.length ? [table([words.causes, words.value, words.expected, words.share], lines)] : [];
 }
 
@@ -37,8 +46,9 @@ const withinBand = (values) => values.map((value, column) => (2 * (value - mean[
 function valueTable(values) {
   const sizes = withinBand(values).map((place) => Math.abs(place) || 0);
   const lines = everyVariable.toSorted((a, b) => sizes[b] - sizes[a]).slice(0, MOST_LISTED).map((column) => {
-    const band = `${shown(low[column], 4)} … ${shown(high[column], 4)}`;
-    return [variableLink(variables[column]), shown(values[column], 6), shown(mean[column], 4), band];
+    const digits = digitsFor(mean[column], high[column] - mean[column], 4);
+    const band = `${shown(low[column], digits)} … ${shown(high[column], digits)}`;
+    return [variableLink(variables[column]), shown(values[column], Math.max(6, digits)), shown(mean[column], digits), band];
   });
   return table([words.variable, words.value, words.mean, words.band], lines);
 }

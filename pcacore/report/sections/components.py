@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
         solution.model.k,
         rule=terms.rule(results.settings.rule),
     )
-    if solution.counts_by_rule.get(str(results.settings.rule)) == 0:
+    if results.rule_keeps_none:
         retained = _(
             "By {rule} no component would be retained; 1 is kept, to show the samples.",
             rule=terms.rule(results.settings.rule),
@@ -84,7 +85,8 @@ def contribution_table(context: Context[Fit], solution: Solution) -> Table:
         "" if solution.is_complete else _("Only the leading {count} were computed.", count=total),
     ]
     if isinstance(context.results, TableFit) and leads:
-        cells = ["< 0" if share < 0 else f"{100 * share:.2f}" for share in context.results.q2[:count]]
+        known = takewhile(np.isfinite, context.results.q2[:count])  # a fold may have had fewer components
+        cells = ["< 0" if share < 0 else f"{100 * share:.2f}" for share in known]
         columns.append(Column(_("Cumulative Q² (%)"), cells + [""] * (count - len(cells))))
         notes.append(_("Q² is the share that they predict of values left out; it stops rising where they fit noise."))
     notes.append(terms.in_spss(_("Total Variance Explained")) if leads else "")
@@ -135,6 +137,8 @@ def _total_variance(model: Model) -> Table:
     initial = [model.eigenvalues, model.percent, model.cumulative_percent]
     stages = {_("Initial eigenvalues"): initial, _("Extraction sums of squares"): [one[: model.k] for one in initial]}
     notes = [_("Extraction method: principal component analysis.")]
+    if count < len(model.eigenvalues):
+        notes.append(_("Showing {shown} of {total:,} components.", shown=count, total=len(model.eigenvalues)))
     if rotation and rotation.is_oblique:
         stages[_("Rotation")] = [rotation.squared_structure]
         notes.append(_("After an oblique rotation the sums of squares overlap, and cannot be added."))

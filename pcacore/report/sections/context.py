@@ -103,17 +103,21 @@ class Context(Generic[A]):
         """Of these variables."""
         return [self.results.variables[row] for row in rows]
 
-    def showing(self, samples: Ints | None = None, variables: Ints | None = None) -> str:
+    def showing(self, samples: Ints | None = None, variables: Ints | None = None, components: int | None = None) -> str:
         """A note on how much of a table is shown; "" if all is."""
-        n = self.results.prepared.values.n
         p = len(self.results.variables)
-        parts = []
-        if samples is not None and len(samples) < n:
-            parts.append(_("Showing {shown} of {total:,} samples.", shown=len(samples), total=n))
+        parts = [] if samples is None else [some_samples(len(samples), self.results.prepared.values.n)]
         if variables is not None and len(variables) < p:
             values = {"shown": len(variables), "total": p}
             parts.append(_("Showing {shown} of {total:,} variables, the strongest at either end.", **values))
+        if components is not None and components < (k := self.results.model.k):
+            parts.append(_("Showing {shown} of {total:,} components.", shown=components, total=k))
         return paragraph(parts)
+
+
+def some_samples(shown: int, total: int) -> str:
+    """A note that a table lists only some; "" if it lists all."""
+    return _("Showing {shown} of {total:,} samples.", shown=shown, total=total) if shown < total else ""
 
 
 def _strongest(weights: Floats, is_spectrum: bool, most: int) -> list[int]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from pcacore.core.arrays import Floats, evenly
+from pcacore.core.arrays import Floats, correlation_of, evenly
 from pcacore.eigen.findings import BartlettNotSignificant, CorrelatedPairs, DependentVariables, FewSamples, LowKmo
 from pcacore.eigen.results import Analysis, Fit, MatrixFit, Monitoring, SampleAnalysis, TableFit
 from pcacore.ingest.findings import Averaged, AxesAligned, SheetJoined
@@ -135,6 +135,8 @@ def _set_aside(results: Analysis) -> Iterator[Block]:
             for h, cells in zip(headings, zip(*rows, strict=True), strict=True)
         ]
         note = _("Showing {shown} of {total:,}; results.json lists them all.", shown=len(rows), total=total)
+        if any(len(aside.names) < aside.count for aside in results.set_aside):
+            note = _("Showing {shown} of {total:,}.", shown=len(rows), total=total)
         yield Table(_("What is left out of the analysis"), columns, note if len(rows) < total else "")
 
 
@@ -175,25 +177,25 @@ def _spectra(context: Context[SampleAnalysis], axis: Floats) -> Iterator[Block]:
 
 def _matrices(context: Context[Fit]) -> Iterator[Block]:
     results = context.results
-    covariance, correlation = results.covariance, results.correlation
-    if covariance is None or correlation is None:
+    if results.covariance is None:
         p = len(results.variables)
         yield Text(_("The matrices of {p:,} variables are left out; `export: [all_tables]` writes them.", p=p), "note")
         return
     rows = context.variable_columns(results.model)
     names = context.variable_names(rows)
     note = context.showing(variables=rows)
-    cells = np.ix_(rows, rows)
+    covariance = results.covariance[np.ix_(rows, rows)]
+    correlation = correlation_of(covariance)
     stub = context.variable_column(rows)
     if sum(map(text_width, names)) > 60:
         # As in a journal, the columns go by number when their names would not fit.
         names = [str(number) for number in range(1, len(rows) + 1)]
         stub = replace(stub, cells=[f"{number}. {name}" for number, name in zip(names, stub.cells, strict=True)])
     if results.dataset.matrix_kind != "correlation":
-        shown = np.where(np.abs(correlation[cells]) < 1e-12, 0, covariance[cells])
+        shown = np.where(np.abs(correlation) < 1e-12, 0, covariance)
         columns = like_columns(names, shown, 5 if len(rows) <= 6 else 2, least=shown.diagonal().min())
         yield Table(_("Covariance matrix"), [stub, *columns], note, context.csv("covariance"), is_detail=True)
-    columns = correlation_columns(correlation[cells], 5 if len(rows) <= 6 else 3, names)
+    columns = correlation_columns(correlation, 5 if len(rows) <= 6 else 3, names)
     yield Table(_("Correlation matrix"), [stub, *columns], note, context.csv("correlation"), unfolded=True)
     yield from context.notes(CorrelatedPairs)
 
@@ -203,7 +205,7 @@ def _preprocessed(context: Context[TableFit]) -> Table:
     filled = results.filled_cells
     rows = context.sample_rows(filled[:CUT_ROWS, 0] if len(filled) else None)
     shown = context.variable_columns(results.model)
-    values = model.scaled(results.prepared.values.take(rows))[:, shown]
+    values = model.of_variables(shown).scaled(results.prepared.values.with_columns(shown).take(rows))
     columns = [
         replace(column, marked=np.flatnonzero(np.isin(rows, filled[filled[:, 1] == variable, 0])).tolist())
         for column, variable in zip(

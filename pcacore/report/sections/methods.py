@@ -111,7 +111,7 @@ def _fitting(results: Fit) -> Iterator[str]:
         )
     share = numbers.percent(model.retained_percent)
     rule = _("prior choice") if isinstance(settings.rule, int) else terms.rule(settings.rule)
-    if solution.counts_by_rule.get(str(settings.rule)) == 0:
+    if results.rule_keeps_none:
         yield _(
             "By {rule}, no component would be retained; the first, with {share} of the variance, is reported.",
             rule=rule,
@@ -246,16 +246,19 @@ def _monitoring(results: Monitoring) -> Iterator[str]:
     )
     yield from _choice(results)
     yield _(
-        "A sample is extreme beyond the model's limits for new samples at α = {alpha} for Hotelling's T² or Q, "
+        "A sample is extreme beyond the model's limits for new samples at α = {alpha} for {distances}, "
         "and an outlier beyond those at {outlier_alpha}.",
+        distances=terms.limits(model.new_limits),
         outlier_alpha=OUTLIER_ALPHA,
         alpha=model.alpha,
     )
     methods = model.limit_methods
     if methods:
-        t2 = "f" if model.n < FEWEST_FOR_HELD_OUT_T2 else methods["t2"]
-        yield _(
-            "The limits came from {t2} for T², and from {q} for Q.",
-            t2=terms.limit_method(t2),
-            q=terms.limit_method(methods["q"]),
-        )
+        used = methods | ({"t2": "f"} if model.n < FEWEST_FOR_HELD_OUT_T2 else {})
+        for name, limit in vars(model.new_limits).items():
+            if limit:
+                yield _(
+                    "The {distance} limit came from {method}.",
+                    distance=terms.statistic(name),
+                    method=terms.limit_method(used[name]),
+                )

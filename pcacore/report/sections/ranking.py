@@ -120,7 +120,8 @@ def _panel(context: Context[TableFit], panel: Panel) -> Iterator[Block]:
     if len(panel.periods) <= MOST_TABULATED_PERIODS:
         total = len(panel.units)
         yield replace(_panel_table(context, panel, by, total if total <= UNCUT_ROWS else CUT_ROWS), only_in="html")
-        yield replace(_panel_table(context, panel, by, total), only_in="docx")
+        if "docx" in context.results.settings.export:
+            yield replace(_panel_table(context, panel, by, total), only_in="docx")
     named = _("Only the {count} with the highest means are named.", count=MOST_COURSES)
     caption = paragraph([_("The course of the composite scores."), named if panel.units[MOST_COURSES:] else ""])
     yield context.figures.draw("ranking_course", caption, lambda canvas: course_plot(canvas, panel, by))

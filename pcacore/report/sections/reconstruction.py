@@ -33,10 +33,11 @@ def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block
     shown = context.variable_rows(model, UNCUT_VARIABLES, CUT_VARIABLES, model.loadings[:, :1])
     names = context.variable_names(shown)
     shares = model.communalities(1)[shown]
-    raw = context.results.prepared.values.take(rows)
+    part = model.of_variables(shown)
+    raw = context.results.prepared.values.with_columns(shown).take(rows)
     first = samples.scores.take(rows)[:, 0]
-    observed = model.scaled(raw.copy())[:, shown]
-    rebuilt = model.rebuilt(first[:, None])
+    observed = part.scaled(raw.copy())
+    rebuilt = part.rebuilt(first[:, None])
     worst = context.results.names(np.sort(samples.worst_rebuilt))
     yield Text(terms.capital(scaling), "heading")
     carried = [
@@ -69,7 +70,7 @@ def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block
         Column(_("PC1 score"), [*_with_variance(first, model.eigenvalues[0]), ""]),
     ]
     for index, (name, variance) in enumerate(zip(names, model.variances[shown], strict=True)):
-        rebuilt_cells = _with_variance(rebuilt[:, shown[index]], variance * shares[index])
+        rebuilt_cells = _with_variance(rebuilt[:, index], variance * shares[index])
         columns.append(Column(name, [*_with_variance(observed[:, index], variance), ""]))
         columns.append(Column(_("from PC1"), [*rebuilt_cells, numbers.percent(100 * shares[index], 2)]))
     caption = _("Values and their reconstruction from PC1, {scaling}", scaling=scaling)
@@ -85,7 +86,7 @@ def _for_scaling(context: Context[TableFit], samples: Samples) -> Iterator[Block
     )
 
     columns = [context.sample_column(rows)]
-    for name, given, back in zip(names, raw[:, shown].T, model.unscaled(rebuilt)[:, shown].T, strict=True):
+    for name, given, back in zip(names, raw.T, part.unscaled(rebuilt).T, strict=True):
         columns += [Column(name, numbers.as_given(given)), Column(_("from PC1"), numbers.column(back, 3))]
     caption = _("The same in the units before scaling, from the {scaling} model", scaling=scaling)
     yield Table(caption, columns, note, marked_rows=marked, paired_from=1, is_detail=True)
@@ -98,9 +99,9 @@ def _with_variance(values: Floats, variance: float) -> list[str]:
 
 def _figure(context: Context[TableFit], samples: Samples, shown: Ints) -> Figure:
     results, model = context.results, samples.model
-    rows = evenly(results.n, MOST_PLOTTED if len(results.variables) < 5000 else 30)
-    observed = model.scaled(results.prepared.values.take(rows))[:, shown]
-    rebuilt = model.rebuilt(samples.scores.take(rows)[:, :1])[:, shown]
+    rows, part = evenly(results.n, MOST_PLOTTED), model.of_variables(shown)
+    observed = part.scaled(results.prepared.values.with_columns(shown).take(rows))
+    rebuilt = part.rebuilt(samples.scores.take(rows)[:, :1])
     caption = _(
         "Observed against rebuilt, {scaling}. Points on the line are rebuilt exactly.",
         scaling=terms.scaling(model.scaling),

@@ -26,7 +26,12 @@ def blocks(context: Context[Fit], rotation: Rotation) -> Iterator[Block]:
     yield Table(
         _("Rotated score coefficients"),
         [context.variable_column(rows), *number_columns(names, rotation.score_coefficients[rows, : len(names)])],
-        paragraph([terms.in_spss(_("Component Score Coefficient Matrix")), context.showing(variables=rows)]),
+        paragraph(
+            [
+                terms.in_spss(_("Component Score Coefficient Matrix")),
+                context.showing(variables=rows, components=len(names)),
+            ]
+        ),
         context.csv("rotated_score_coefficients", model),
         is_detail=True,
         chapter="scores",
@@ -60,11 +65,12 @@ def _matrices(context: Context[Fit], rotation: Rotation, names: list[str]) -> It
 
     def of_variables(caption: str, values: Floats, note: str, file: str, landmark: str = "") -> Table:
         columns = [context.variable_column(rows), *loading_columns(context, values[rows, :count], names)]
-        note = paragraph([marks_note(context), note, context.showing(variables=rows)])
+        note = paragraph([marks_note(context), note, context.showing(variables=rows, components=count)])
         return Table(caption, columns, note, context.csv(file, model), landmark=landmark, unfolded=bool(landmark))
 
     def of_components(caption: str, stub: list[str], values: Floats, note: str, file: str) -> Table:
         first = Column(_("Component"), stub, numeric=False, is_partial=count < model.k)
+        note = paragraph([note, context.showing(components=count)])
         return Table(caption, [first, *fixed_columns(values[:count, :count], 3, names)], note, context.csv(file, model))
 
     if rotation.is_oblique:

@@ -31,6 +31,7 @@ from pcacore.report.sections.context import (
     like_columns,
     number_columns,
     shown_components,
+    some_samples,
 )
 from pcacore.support.i18n import _, paragraph
 from pcacore.wording import numbers, reading, terms
@@ -118,7 +119,9 @@ def score_table(context: Context[SampleAnalysis], samples: Samples) -> Table:
 def _rotated_scores(context: Context[TableFit], space: ScoreSpace) -> Table:
     rows, count = context.sample_rows(), min(space.retained, MOST_COMPONENTS)
     columns = number_columns(terms.components(count, space.prefix), space.scores.take(rows)[:, :count])
-    note = paragraph([_("Each has variance 1."), terms.in_spss("FAC1_1, FAC2_1, …"), context.showing(rows)])
+    note = paragraph(
+        [_("Each has variance 1."), terms.in_spss("FAC1_1, FAC2_1, …"), context.showing(rows, components=count)]
+    )
     file = context.csv("rotated_scores", context.results.model)
     return Table(_("Rotated scores"), [context.sample_column(rows), *columns], note, file)
 
@@ -156,11 +159,10 @@ def flagged(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
     robust = samples.robustly_explained and (samples.status[chosen] == OUTLIER).any()
     note = _("z: standard deviations from the mean. Share: the variable's part in that distance.")
     others = _("An outlier is compared with a fit of the most typical samples.")
-    showing = _("Showing {shown} of {total:,} samples.", shown=len(chosen), total=total) if len(chosen) < total else ""
     yield Table(
         _("What makes each flagged sample unusual"),
         columns,
-        paragraph([expected, note, others if robust else "", showing]),
+        paragraph([expected, note, others if robust else "", some_samples(len(chosen), total)]),
         context.csv("causes") if samples is results.samples else None,
         unfolded=isinstance(results, Monitoring),
         landmark=_("Unusual samples") if samples is results.samples else "",
@@ -194,6 +196,8 @@ def _groups(context: Context[SampleAnalysis], samples: Samples) -> Iterator[Bloc
             ),
         ]
         note = _("η² is the share of a component's variance that lies between the groups.")
+        if len(levels) < len(grouping.levels):
+            note = paragraph([note, _("Showing {shown} of {total:,}.", shown=len(levels), total=len(grouping.levels))])
         yield Table(
             _("Centroids by {group}", group=name),
             columns,
@@ -241,7 +245,7 @@ def _exclusion(context: Context[TableFit], effect: Exclusion) -> Iterator[Block]
         Column(_("Reason"), [reasons[name] for name in names], numeric=False),
         *number_columns(["T²", "Q"], np.column_stack([effect.t2, effect.q])[:shown], 3),
     ]
-    note = _("Showing {shown} of {total:,} samples.", shown=shown, total=len(rows)) if shown < len(rows) else ""
+    note = some_samples(shown, len(rows))
     yield Table(_("The excluded samples, projected on the model that leaves them out"), columns, note)
     yield from context.notes(ExclusionEffect)
     if effect.n:

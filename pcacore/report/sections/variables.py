@@ -31,7 +31,7 @@ def blocks(context: Context[Fit]) -> Iterator[Block]:
     count = shown_components(model)
     k = min(model.k, MOST_COMPONENTS)
     names = context.variable_column(rows)
-    note = context.showing(variables=rows)
+    note = context.showing(variables=rows, components=k)
     yield Text(
         _("Each component is a weighted sum of the variables; the larger a weight, the more it matters."), "guide"
     )
@@ -90,7 +90,7 @@ def _component_matrix(context: Context[Fit], rows: Ints) -> Iterator[Block]:
         _("A loading is the eigenvector's element times √λ."),
         marks_note(context),
         terms.in_spss(_("Component Matrix")),
-        context.showing(variables=rows),
+        context.showing(variables=rows, components=count),
     ]
     columns = loading_columns(context, model.loadings[rows, :count], terms.components(count))
     table = Table(
@@ -122,7 +122,14 @@ def eigenvector_table(context: Context[Fit], model: Model, count: int | None = N
     return Table(
         caption,
         columns,
-        paragraph([signs, context.showing(variables=rows)]),
+        paragraph(
+            [
+                signs,
+                context.showing(
+                    variables=rows, components=vectors.shape[1] if model is context.results.model else None
+                ),
+            ]
+        ),
         context.csv("eigenvectors", model),
         is_detail=True,
     )

@@ -1,11 +1,11 @@
-"""What figures say of a table with more samples than they draw, and of columns with telling names."""
+"""Figures, notes and captions stay true when a table is large, cut or unusual."""
 
 import numpy as np
 import pytest
 from helpers import factor_table, fit, monitor
 
 from pcacore.core.diagnostics.groups import ellipse
-from pcacore.report.blocks import Figure
+from pcacore.report.blocks import Figure, Table, Text
 from pcacore.report.figures import samples
 from pcacore.report.figures.samples import Drawn
 from pcacore.report.figures.scores import ScorePlot, first_view
@@ -22,7 +22,7 @@ def first_plot(results):
 
 def captions(results):
     report = build_report(results)
-    blocks = [report.lead, *(block for section in report.sections for block in section.blocks)]
+    blocks = [report.lead_figure, *(block for section in report.sections for block in section.blocks)]
     return {block.name: block.caption for block in blocks if isinstance(block, Figure)}
 
 
@@ -52,3 +52,18 @@ def test_a_grouping_called_status_is_not_taken_for_the_alarms():
     table.iloc[5, 0] = 1e4
     own = first_plot(fit(table, scaling="autoscale", columns=COLUMNS))
     assert own.colours.labels == ["released", "held"] and own.rings_outliers
+
+
+def test_tables_that_leave_out_retained_components_say_so():
+    report = build_report(fit(factor_table(80, 16), scaling="autoscale", components=14, rotation="varimax"))
+    notes = {
+        block.caption: block.note for section in report.sections for block in section.blocks if isinstance(block, Table)
+    }
+    for caption in ("Loadings (component matrix)", "Score coefficients", "Transformation matrix", "Rotated scores"):
+        assert "Showing 12 of 14 components." in notes[caption]
+
+
+def test_the_methods_name_no_limit_that_the_model_lacks():
+    report = build_report(monitor(fit(TABLE[:40], scaling="autoscale", components=6), TABLE[40:60]))
+    text = " ".join(block.text for block in report.sections[-1].blocks if isinstance(block, Text))
+    assert "The T² limit came from" in text and " Q" not in text
