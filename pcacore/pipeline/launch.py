@@ -1,6 +1,7 @@
 """`pcacore run`: the packaged workflow, in a folder that need not have a Snakefile."""
 
 import json
+import re
 import signal
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -97,6 +98,11 @@ def _passing_on_interrupts() -> Iterator[None]:
         raise KeyboardInterrupt
 
 
+def _fits(needed: set[str], given: set[str]) -> bool:
+    """Columns without headings are numbered, so among them only an equal count is a sign."""
+    return needed == given if all(re.fullmatch(r"V\d+", name) for name in needed) else needed <= given
+
+
 def _mention_model(version: Path) -> None:
     """A first fit of a table that a published model could judge: a fresh fit would hide a shift."""
 
@@ -112,7 +118,7 @@ def _mention_model(version: Path) -> None:
                 other != version
                 and not read_manifest(other).model
                 and any(other.glob("*/scores.csv"))
-                and variables(other, "variables") <= variables(version, "variables_read")
+                and _fits(variables(other, "variables"), variables(version, "variables_read"))
             ):
                 hint = _(
                     "{name} has the variables of {model}. A fresh fit would hide a shift from it; "

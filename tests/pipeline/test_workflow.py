@@ -117,6 +117,14 @@ def test_run_on_a_table_writes_its_analysis_once(project):
     assert "no file nope.csv" in project.pcacore("run", "nope.csv", status=2)
 
 
+@pytest.mark.slow
+def test_numbered_columns_suggest_a_model_only_if_they_are_as_many(project):
+    for name, width in (("a", 4), ("b", 9), ("c", 4)):
+        factor_table(20, width, seed=ord(name)).to_csv(project / f"{name}.csv", header=False, index=False)
+    outputs = [project.pcacore("run", f"{name}.csv") for name in "abc"]
+    assert ["--model reports/a/v001" in output for output in outputs] == [False, False, True]
+
+
 def test_init_overwrites_nothing_and_inspect_writes_nothing(project):
     (project / "Snakefile").write_text("mine")
     assert "Kept Snakefile" in project.pcacore("init")
