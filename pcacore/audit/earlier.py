@@ -164,7 +164,8 @@ def _as_recorded(version: Version, sources: Sources, scratch: Path) -> Analysis:
     )
     folder = _within(scratch)
     # With a ranking, today's reading would name a panel's samples otherwise.
-    dataset = replace(version.steps, settings=settings.model_copy(update={"ranking": None})).ingest(sources, folder)
+    unranked = settings.model_copy(update={"ranking": None})
+    dataset = replace(version.steps, settings=unranked, is_replay=True).ingest(sources, folder)
     names = dataset.samples.read()
     left_out = names.filter(~names.is_in(analysed.implode())).to_list() if scores.exists() else []
     steps = replace(version.steps, settings=settings.model_copy(update={"exclude": dict.fromkeys(left_out, "")}))

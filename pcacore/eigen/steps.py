@@ -31,12 +31,15 @@ class Steps:
 
     settings: Settings
     models: Sequence[Model] = ()  # to judge by, instead of fitting
+    is_replay: bool = False  # of a version in format 1, whose non-detects were gaps like any other
 
     @classmethod
     def monitoring(cls, settings: Settings, models: Sequence[Model], fitted_with: Settings) -> Self:
         """New samples are read and averaged as the model's were, and a private column stays so."""
         _refuse_unfit(models)
         keys = {"missing", "keep_values", "below_limit", "spectrum"} - settings.read.model_fields_set
+        if fitted_with.read.below_limit == "missing":
+            keys.discard("below_limit")  # the default, which must not pass for the user's choice
         read = settings.read.model_copy(update={key: getattr(fitted_with.read, key) for key in keys})
         columns = settings.columns
         if "ignore" not in columns.model_fields_set:
@@ -78,7 +81,9 @@ class Steps:
     def _request(self, sources: Sources) -> Request:
         if not self.models:
             return Request(sources, self.settings)
-        return Request(sources, self.settings, self.models[0].transforms.inputs, list(self.models[0].constants))
+        chain, constants = self.models[0].transforms, list(self.models[0].constants)
+        asks = chain.half_minima is None and not self.is_replay
+        return Request(sources, self.settings, chain.inputs, constants, asks_about_non_detects=asks)
 
     def preprocess(self, dataset: Dataset, folder: Path | None) -> Prepared:
         """Makes the table ready, and checks that every row is accounted for."""

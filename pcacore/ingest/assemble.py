@@ -13,6 +13,7 @@ from pcacore.ingest.cells import Sources
 from pcacore.ingest.collection import Collected
 from pcacore.ingest.dataset import Dataset, Reading, present
 from pcacore.ingest.layout.region import no_numbers
+from pcacore.ingest.non_detects import ask_about_non_detects
 from pcacore.ingest.parts import Opened, Parts
 from pcacore.ingest.questions import Question
 from pcacore.ingest.roles.items import beside_items
@@ -40,6 +41,7 @@ class Request:
     settings: Settings
     model_variables: Sequence[str] | None = None
     optional: Sequence[str] = ()  # variables that follow the model's, where the table has them
+    asks_about_non_detects: bool = False
 
 
 def read_dataset(
@@ -131,6 +133,9 @@ def _read(
         with in_language(reading.dataset.language):
             reading = join(reading, sheet, study.own_names, settings, model_variables or listed, folder)
     with reading.dataset.concerned():
+        if request.asks_about_non_detects:
+            judged = set(model_variables or ()) - set(request.optional)
+            ask_about_non_detects(reading.dataset, judged, settings.read)
         return _finished(reading, settings, folder, is_listed=bool(model_variables or settings.columns.variables))
 
 

@@ -51,6 +51,7 @@ class Body:
     notes: list[SetAside] = field(default_factory=list)
     counts: RowCounts = field(default_factory=RowCounts)
     limits_ignored: bool = False
+    undetected_gaps: set[str] = field(default_factory=set)
 
     @classmethod
     def begin(cls, settings: Settings, wanted: Wanted, folder: Path | None, name: str) -> "Body":
@@ -182,6 +183,8 @@ class Body:
             raise error(where, _("That gives no limit to halve. Add `missing: half_minimum` for such cells."))
         self.limits_ignored |= self.settings.below_limit == "missing" and not np.isnan(numbers[below]).all()
         numbers[below] = {"missing": np.nan, "zero": 0.0, "half": numbers[below] / 2}[self.settings.below_limit]
+        lost = wanted.numeric[(below & np.isnan(numbers)).any(axis=0)]
+        self.undetected_gaps.update(wanted.names[index] for index in lost)
         self.below_limit += below[:, : wanted.variables].sum(axis=0)
         return ParsedRows(numbers, [grid.column(index) for index in wanted.labels], grid.rows)
 

@@ -31,6 +31,7 @@ class Collected:
     texts: dict[int, Labels]
     below_limit: Ints
     limits_ignored: bool
+    undetected_gaps: list[str]
     parts: list[Part]
     counts: RowCounts
     rows_per_sample: Ints | None
@@ -61,6 +62,7 @@ def collect(part: Opened, first: Opened, roles: Roles, settings: Settings, folde
         {index: by_name.get(first.names[index]) or Labels.blank(len(lines)) for index in wanted.labels},
         body.below_limit,
         body.limits_ignored,
+        sorted(body.undetected_gaps),
         [Part(part.name, part.table.reading, lines, across, *_hidden_lines(part.table))],
         body.counts,
         part.table.rows_per_sample,
@@ -80,6 +82,7 @@ def joined(parts: Sequence[Collected], roles: Roles) -> Collected:
         {index: Labels.joined(part.texts[index] for part in parts) for index in _as_text(roles)},
         np.sum([part.below_limit for part in parts], axis=0),
         any(part.limits_ignored for part in parts),
+        sorted({name for part in parts for name in part.undetected_gaps}),
         [file for part in parts for file in part.parts],
         sum((part.counts for part in parts), RowCounts()),
         np.concatenate(weights) if weights else None,

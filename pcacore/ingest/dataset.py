@@ -92,6 +92,7 @@ class Dataset:
     set_aside: list[SetAside]
     findings: list[Finding]
     limits_ignored: bool = False  # whether a cell such as <0.5 was read as missing
+    undetected_gaps: list[str] = field(default_factory=list)  # the columns in which a non-detect became a gap
     matrix_kind: str | None = None
     matrix_n: int | None = None
     level_order: dict[str, list[str]] = field(default_factory=dict)  # of the groups for which the file declares one

@@ -184,6 +184,7 @@ def _dataset(
         supplementary={names[index]: collected.supplementary[index] for index in roles.supplementary},
         below_limit=collected.below_limit,
         limits_ignored=collected.limits_ignored,
+        undetected_gaps=collected.undetected_gaps,
         id_column=None if roles.id is None else table.layout.names[roles.id],
         parts=collected.parts,
         rows=collected.counts,

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import pcacore
 from pcacore import UserError
+from pcacore.core.model import OUTLIER
 from pcacore.eigen.findings import UnitChanged
 from pcacore.support import files
 from pcacore.support.errors import VerificationError
@@ -249,3 +250,17 @@ def test_a_numbered_model_that_was_replaced_is_noticed(project):
     assert "no longer the version that reports/week/v001 used" in project.pcacore("run", status=1)
     project.publish("week", model="reports/line/v001", reason="The model was fitted again")
     assert "line/v001 was replaced" in project.pcacore("diff", "reports/week/v001", "reports/week/v002")
+
+
+@pytest.mark.parametrize(("cell", "remedy"), [("<0.5", "half"), ("n.d.", "zero")])
+def test_an_analyte_that_has_vanished_is_not_judged_as_usual(cell, remedy):
+    name = (GOOD.mean() / GOOD.std()).idxmax()
+    new = NEW[:4].astype({name: str})
+    new.loc[new.index[1], name] = cell
+    model = fit(GOOD, scaling="autoscale")
+    with pytest.raises(UserError, match=f"{name} are below a detection limit") as asked:
+        monitor(model, new)
+    assert asked.value.answers[0].changes == {"read": {"below_limit": remedy}}
+    assert monitor(model, new, read={"below_limit": remedy}).samples.status[1] == OUTLIER
+    assert monitor(model, new, read={"below_limit": "missing"}).missing_cells.tolist() == [0, 1, 0, 0]
+    assert monitor(fit(GOOD, scaling="autoscale", missing="half_minimum"), new).samples.status[1] == OUTLIER
