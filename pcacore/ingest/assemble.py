@@ -29,6 +29,7 @@ from pcacore.ingest.tables import TableReader
 from pcacore.ingest.tidy import hidden_cells, without_single_groups
 from pcacore.settings.schema import Settings
 from pcacore.support.errors import UserError
+from pcacore.support.findings import SetAside
 from pcacore.support.i18n import in_language
 from pcacore.support.label_file import Labels
 
@@ -142,13 +143,27 @@ def _read(
 def _finished(reading: Reading, settings: Settings, folder: Path | None, is_listed: bool) -> Dataset:
     rows = as_read(reading) if "data_with_scores" in settings.export else None
     time, keys = timeline(reading, settings.columns.time), ranking_keys(reading, settings)
-    reading = replace(reading, dataset=replace(reading.dataset, time=time, ranking_keys=keys, as_read=rows))
+    aside = _in_use(reading.dataset.set_aside, time.name) if time else reading.dataset.set_aside
+    reading = replace(
+        reading, dataset=replace(reading.dataset, time=time, ranking_keys=keys, as_read=rows, set_aside=aside)
+    )
     dataset = chosen_samples(reading, settings, folder)
     if not settings.columns.groups:
         dataset = without_single_groups(dataset)
     codes = [] if is_listed or dataset.is_of_spectrum_files else design_codes(dataset) + beside_items(dataset)
     findings = codes + similar_labels(dataset) + hidden_cells(dataset, settings)
     return replace(dataset, findings=dataset.findings + findings)
+
+
+def _in_use(set_aside: list[SetAside], name: str) -> list[SetAside]:
+    """A column that is found to give the times is no longer merely unlisted."""
+    others = (
+        replace(aside, names=[other for other in aside.names if other != name])
+        if aside.code in ("not_in_model", "not_listed")
+        else aside
+        for aside in set_aside
+    )
+    return [aside for aside in others if aside.count]
 
 
 def _with_sheet_names(reading: Reading, names: list[str], settings: Settings) -> Reading:

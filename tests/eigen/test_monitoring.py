@@ -264,3 +264,9 @@ def test_an_analyte_that_has_vanished_is_not_judged_as_usual(cell, remedy):
     assert monitor(model, new, read={"below_limit": remedy}).samples.status[1] == OUTLIER
     assert monitor(model, new, read={"below_limit": "missing"}).missing_cells.tolist() == [0, 1, 0, 0]
     assert monitor(fit(GOOD, scaling="autoscale", missing="half_minimum"), new).samples.status[1] == OUTLIER
+
+
+def test_the_column_of_times_is_not_reported_as_unused():
+    dates = [f"2024-05-{day:02}" for day in range(1, 13)]
+    judged = monitor(fit(GOOD), NEW[:12].assign(Date=dates, other=np.sin(np.arange(12))))
+    assert judged.time.name == "Date" and [aside.names for aside in judged.set_aside] == [["other"]]
