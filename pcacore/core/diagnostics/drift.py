@@ -33,7 +33,7 @@ def find_drift(model: Model, scores: Floats) -> DriftingRun | None:
     z = model.standardised(scores[:, : model.k])
     chance = CHANCE / (2 * z.size)
     found = []
-    for component, values in enumerate(z.T):
+    for component, values in enumerate(np.ascontiguousarray(z.T)):
         starts, stops = _runs(np.sign(values))
         means = np.add.reduceat(values, starts) / (stops - starts)
         time = model.correlation_times[component] if len(model.correlation_times) else 1.0
