@@ -162,7 +162,10 @@ class Grid:
 
     def strings(self, rows: int | slice | Ints, columns: int | slice | Ints) -> pl.Series:
         """One row, one column or paired positions, as they read to a person; an empty cell is ""."""
-        return as_labels(self.text.gather(self.slots[rows, columns]), self.numbers[rows, columns])
+        slots, stored = self.slots[rows, columns], self.numbers[rows, columns]
+        if len(self.text) < len(slots) and not self.text.has_nulls():  # a few labels, each tidied once
+            return as_labels(self.text, np.empty(0)).gather(slots)
+        return as_labels(self.text.gather(slots), stored)
 
     def row(self, index: int) -> list[str]:
         """One row as text."""

@@ -56,6 +56,7 @@ def save(content: object, folder: Path, without: Collection[str] = ()) -> None:
 
     with (folder / "arrays.npy").open("wb") as arrays:
         (folder / "content.json").write_text(json.dumps(encode(content)))
+    content = None  # `encode` refers to itself, and would keep it until the next search for garbage
 
 
 def load(kind: type[T], folder: Path, **given: object) -> T:
@@ -97,5 +98,6 @@ def load(kind: type[T], folder: Path, **given: object) -> T:
     root = json.loads((folder / "content.json").read_bytes())
     with (folder / "arrays.npy").open("rb") as arrays:
         content = decode(root)
+    records.clear()  # `decode` refers to itself, and would keep them until the next search for garbage
     assert isinstance(content, kind)
     return content

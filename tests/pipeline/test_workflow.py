@@ -1,11 +1,13 @@
 """The real workflow, through `snakemake` and `pcacore`."""
 
+import gc
 import os
 import re
 import shutil
 import signal
 import subprocess
 import time
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +17,10 @@ from helpers import BIN, DATA, ROOT, Project, factor_table, load_csv, load_json,
 from pcacore import UserError
 from pcacore.core import parallel
 from pcacore.core.blocks import Matrix
-from pcacore.pipeline import inputs, rules
+from pcacore.pipeline import inputs, intermediates, rules
 from pcacore.pipeline.keys import STEPS
 from pcacore.support import files, progress
+from pcacore.support.label_file import Labels
 
 TABLE = factor_table(14, 4)
 
@@ -316,3 +319,15 @@ def test_ctrl_c_is_no_fault(project):
     run.send_signal(signal.SIGINT)
     assert run.communicate()[1].strip() == "Interrupted. Published versions are unharmed."
     assert run.returncode == 130 and not project.versions("a")
+
+
+def test_what_a_step_hands_over_is_freed_at_once(tmp_path):
+    gc.disable()  # as good as in a run
+    try:
+        saved = Labels.blank(3)
+        intermediates.save(saved, tmp_path)
+        references = weakref.ref(saved), weakref.ref(intermediates.load(Labels, tmp_path))
+        del saved
+        assert [reference() for reference in references] == [None, None]
+    finally:
+        gc.enable()
