@@ -33,5 +33,10 @@ class Run:
     @property
     def steps_done(self) -> int:
         """A step writes its log when it ends."""
-        logs = {path.stem: path.stat().st_mtime for path in self.work.root.glob("*.log")}
-        return max((number for number, step in enumerate(STEPS, 1) if logs.get(step, 0) >= self.started), default=0)
+        return max((number for number, step in enumerate(STEPS, 1) if self._has_logged(step)), default=0)
+
+    def _has_logged(self, step: str) -> bool:
+        try:
+            return (self.work.root / f"{step}.log").stat().st_mtime >= self.started
+        except OSError:  # Snakemake removes the last run's log as the step begins
+            return False
