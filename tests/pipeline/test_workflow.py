@@ -317,7 +317,8 @@ def test_ctrl_c_is_no_fault(project):
     while not (project / "work/a/ingest").exists() and run.poll() is None:
         time.sleep(0.01)
     run.send_signal(signal.SIGINT)
-    assert run.communicate()[1].strip() == "Interrupted. Published versions are unharmed."
+    said = [line for line in run.communicate()[1].splitlines() if line and not line.endswith("%")]  # but for progress
+    assert said == ["Interrupted. Published versions are unharmed."]
     assert run.returncode == 130 and not project.versions("a")
 
 
