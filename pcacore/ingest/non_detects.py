@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from pcacore.ingest.dataset import Dataset
+from pcacore.ingest.dataset import Dataset, present
 from pcacore.ingest.questions import Question, reading
 from pcacore.settings.schema import Read
 from pcacore.support.i18n import _, listing
@@ -11,7 +11,7 @@ from pcacore.support.i18n import _, listing
 def ask_about_non_detects(dataset: Dataset, judged: Set[str], read: Read) -> None:
     """Where one became a gap in a judged variable, unless the user has asked for just that."""
     is_chosen = read.below_limit == "missing" and "below_limit" in read.model_fields_set
-    if is_chosen or judged.isdisjoint(dataset.undetected_gaps):
+    if is_chosen or not present(dataset.undetected_gaps, list(judged)):
         return
     counts = zip(dataset.variables, dataset.below_limit, strict=True)
     raise Question(

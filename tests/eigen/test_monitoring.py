@@ -261,6 +261,8 @@ def test_an_analyte_that_has_vanished_is_not_judged_as_usual(cell, remedy):
     with pytest.raises(UserError, match=f"{name} are below a detection limit") as asked:
         monitor(model, new)
     assert asked.value.answers[0].changes == {"read": {"below_limit": remedy}}
+    with pytest.raises(UserError, match="below a detection limit"):
+        monitor(model, new.rename(columns={name: name.replace("m", "ｍ")}))
     assert monitor(model, new, read={"below_limit": remedy}).samples.status[1] == OUTLIER
     assert monitor(model, new, read={"below_limit": "missing"}).missing_cells.tolist() == [0, 1, 0, 0]
     assert monitor(fit(GOOD, scaling="autoscale", missing="half_minimum"), new).samples.status[1] == OUTLIER
